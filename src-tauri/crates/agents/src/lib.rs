@@ -1,0 +1,1 @@
+//! Each agent's folders, transcripts, hooks and settings.

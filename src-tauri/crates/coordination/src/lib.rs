@@ -1,0 +1,1 @@
+//! Keeps chats from wrecking each other's work.

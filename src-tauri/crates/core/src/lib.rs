@@ -1,0 +1,1 @@
+//! Recall's types and pure decisions.

@@ -1,0 +1,1 @@
+//! The one entry for the app, the CLI and MCP.

@@ -1,0 +1,1 @@
+//! Throwaway homes, repositories and a scripted model, for tests only.
