@@ -1,1 +1,35 @@
-fn main() {}
+//! The `recall` command. Each subcommand parses its flags, calls [`Api`] and prints the view that comes back.
+
+mod commands;
+mod terminal;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+use recall_core::{Error, ErrorKind, Result};
+use recall_engine::Api;
+
+use crate::commands::Cli;
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if reader_left(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::report(&error);
+            ExitCode::from(if error.kind == ErrorKind::Invalid { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let api = Api::for_this_process()?;
+    recall_engine::log::start(api.places());
+    cli.run(&api)
+}
+
+/// Whoever read our output closed the pipe, as `head` does once it has enough.
+fn reader_left(error: &Error) -> bool {
+    error.source::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

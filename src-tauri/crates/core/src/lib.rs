@@ -1,1 +1,27 @@
 //! Recall's types and pure decisions.
+//!
+//! Invariant: nothing here reads a file, the clock or the network. Time and the environment are arguments.
+
+mod agent;
+mod chat_id;
+pub mod config;
+mod environment;
+mod error;
+pub mod event;
+pub mod hook;
+mod places;
+pub mod redact;
+mod root;
+pub mod text;
+pub mod time;
+
+pub use agent::Agent;
+pub use chat_id::ChatId;
+pub use config::Config;
+pub use environment::Environment;
+pub use error::{Context, Error, ErrorKind, Result};
+pub use places::Places;
+pub use root::Root;
+
+/// Recall's version, as the CLI, the app and the MCP server report it.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

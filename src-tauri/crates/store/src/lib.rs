@@ -1,1 +1,3 @@
-//! The SQLite stores.
+//! The SQLite stores. All of Recall's SQL is in this crate.
+
+pub mod private;

@@ -1,1 +1,19 @@
-//! Throwaway homes, repositories and a scripted model, for tests only.
+//! Throwaway homes, repositories and a scripted model. For tests, benchmarks and the demo only.
+//!
+//! Invariant: every process started from here has a cleared environment and a home that is not the real one.
+
+mod home;
+mod repo;
+
+pub use home::{Home, Ran};
+pub use repo::Repo;
+
+/// Call when a test needs something that this machine lacks. In CI that is a failure.
+pub fn skip(why: &str) {
+    use std::io::Write;
+
+    assert!(std::env::var_os("CI").is_none(), "this test cannot be skipped in CI: {why}");
+    let thread = std::thread::current();
+    // Written past the test harness, which hides what a passing test prints.
+    writeln!(std::io::stderr(), "skipped {}: {why}", thread.name().unwrap_or("a test")).unwrap();
+}

@@ -1,0 +1,98 @@
+//! How commands talk to the person: results on stdout, everything else on stderr.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstream::AutoStream;
+use anstyle::{AnsiColor, Style};
+use recall_core::{Error, Result, text};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+
+/// Standard output. Styles are dropped in a pipe and under `NO_COLOR`.
+pub fn stdout() -> AutoStream<io::StdoutLock<'static>> {
+    anstream::stdout().lock()
+}
+
+/// `text` in a style, with anything in it that could steer the terminal removed.
+pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{}{style:#}", text::printable(&text.to_string()))
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value)?;
+    // JSON escapes the 7-bit controls but not the 8-bit ones, which some terminals also obey.
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => safe.push_str(&format!("\\u{:04x}", u32::from(character))),
+            _ => safe.push(character),
+        }
+    }
+    Ok(writeln!(io::stdout(), "{safe}")?)
+}
+
+#[derive(Clone, Copy)]
+pub enum Align {
+    Left,
+    Right,
+}
+
+/// Prints rows in columns. Cells may be painted; those past the end of `alignments` are left-aligned.
+pub fn print_table(alignments: &[Align], rows: &[Vec<String>]) -> Result<()> {
+    let width = |cell: &String| anstream::adapter::strip_str(cell).to_string().width();
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widest = |column| rows.iter().filter_map(|row| row.get(column).map(width)).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..columns).map(widest).collect();
+    let mut out = stdout();
+    for row in rows {
+        let cells = row.iter().enumerate().map(|(column, cell)| {
+            let gap = " ".repeat(widths[column] - width(cell));
+            match alignments.get(column) {
+                Some(Align::Right) => format!("{gap}{cell}"),
+                _ => format!("{cell}{gap}"),
+            }
+        });
+        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// Says something that is not a result.
+pub fn notice(message: impl std::fmt::Display) {
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{}", text::printable(&message.to_string()));
+}
+
+pub fn report(error: &Error) {
+    let lines = [("error:", Some(&error.message)), ("cause:", error.cause.as_ref()), ("hint: ", error.hint.as_ref())];
+    for ((label, line), style) in lines.into_iter().zip([BAD.bold(), BOLD, ACCENT]) {
+        if let Some(line) = line {
+            let _ = writeln!(anstream::stderr(), "{} {}", paint(style, label), text::printable(line));
+        }
+    }
+}
+
+/// Whether a person is there to answer questions.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks before something is destroyed or merged. With no terminal it refuses rather than wait.
+pub fn confirm(question: &str, yes: bool) -> Result<()> {
+    if !yes && !is_interactive() {
+        return Err(Error::refused("nothing was changed").cause("there is no terminal to ask in").hint("add --yes"));
+    }
+    if yes || offer(question, false)? { Ok(()) } else { Err(Error::refused("nothing was changed")) }
+}
+
+/// Offers something optional. With no terminal the answer is no.
+pub fn offer(question: &str, default: bool) -> Result<bool> {
+    Ok(is_interactive() && dialoguer::Confirm::new().with_prompt(question).default(default).interact()?)
+}

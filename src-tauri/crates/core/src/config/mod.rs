@@ -1,0 +1,84 @@
+//! `config.toml`. Every key is optional, and keys that this release does not know are ignored.
+
+mod coordination;
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+pub use self::coordination::*;
+use crate::{Agent, Error, Root};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Config {
+    /// The agents to index. Empty means all.
+    pub sources: Vec<Agent>,
+    pub coordination: Coordination,
+    pub autopilot: Autopilot,
+    pub roots: BTreeMap<String, RootSettings>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Autopilot {
+    pub connect: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct RootSettings {
+    pub index: Option<bool>,
+    pub connect: Option<bool>,
+    pub mine: Option<bool>,
+}
+
+impl Config {
+    /// Reads as much as it can. Each wrong line is a problem, and its key keeps the default.
+    pub fn parse(text: &str) -> (Self, Vec<Error>) {
+        let mut lines: Vec<&str> = text.lines().collect();
+        let mut problems = Vec::new();
+        loop {
+            let text = lines.join("\n");
+            let error = match toml::from_str(&text) {
+                Ok(config) => return (config, problems),
+                Err(error) => error,
+            };
+            let offset = error.span().map_or(0, |span| span.start).min(text.len());
+            let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count();
+            problems.push(
+                Error::failed(format!("config.toml line {} is wrong", line + 1))
+                    .cause(error.message().trim_end())
+                    .hint("correct that line, or remove it to get the default"),
+            );
+            match lines.get_mut(line) {
+                Some(wrong) if !wrong.is_empty() => *wrong = "",
+                _ => return (Self::default(), problems),
+            }
+        }
+    }
+
+    pub fn indexes(&self, root: &Root) -> bool {
+        let agent_is_wanted = self.sources.is_empty() || self.sources.contains(&root.agent);
+        agent_is_wanted && self.roots.get(&root.name).and_then(|settings| settings.index).unwrap_or(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_value_names_its_line_and_costs_only_its_key() {
+        let (config, problems) = Config::parse("sources = [\"Codex\"]\r\n[autopilot]\r\nconnect = \"maybe\"\r\n");
+        assert_eq!(config, Config { sources: vec![Agent::Codex], ..Config::default() });
+        let messages: Vec<_> = problems.iter().map(|problem| &problem.message).collect();
+        assert_eq!(messages, ["config.toml line 3 is wrong"]);
+    }
+
+    #[test]
+    fn unknown_keys_are_no_problem() {
+        let (config, problems) = Config::parse("from_the_future = 1\n[later]\nkey = true\n");
+        assert_eq!((config, problems.len()), (Config::default(), 0));
+    }
+}

@@ -1,0 +1,117 @@
+//! What an agent's hook tells us and what we answer, in terms that belong to no agent.
+
+use std::path::PathBuf;
+
+use crate::ChatId;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HookCall {
+    /// The top chat, also when one of its subagents is calling.
+    pub chat: ChatId,
+    pub subagent: Option<String>,
+    pub folder: PathBuf,
+    pub transcript: Option<PathBuf>,
+    pub moment: Moment,
+    /// Whether a [`HookReply::Note`] given now reaches the model. If not, the note waits for a moment when it does.
+    pub hears_notes: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Moment {
+    Started(Start),
+    /// A turn begins. `typed` is absent when the harness wrote the prompt.
+    Prompt {
+        typed: Option<String>,
+    },
+    BeforeTool(ToolUse),
+    /// For a shell command `failed` is a hint only: it may have changed files before it failed.
+    AfterTool {
+        tool: ToolUse,
+        failed: bool,
+    },
+    /// The agent shows a permission prompt or a question, and waits for the person.
+    Waiting,
+    Interrupted,
+    /// `extended` is true when a hook has already kept this turn going.
+    TurnEnd {
+        extended: bool,
+    },
+    Ended,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    New,
+    Resumed,
+    /// The person cleared the previous chat of this process, which ends that one.
+    Cleared,
+    Compacted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolUse {
+    /// Pairs the hook before a call with the hook after it. Some agents give none.
+    pub id: Option<String>,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Edit(Vec<ProposedEdit>),
+    Shell { command: String, folder: PathBuf },
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProposedEdit {
+    /// Absolute, with links unresolved.
+    pub path: PathBuf,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// Applied in order.
+    Replace(Vec<Replacement>),
+    /// The whole new file.
+    Write(String),
+    Patch {
+        hunks: Vec<PatchHunk>,
+        move_to: Option<PathBuf>,
+    },
+    Delete,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    /// Every occurrence, not only the first.
+    pub all: bool,
+}
+
+/// A hunk that is placed by its text, since it has no line numbers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PatchHunk {
+    /// Lines to find first, in order, before looking for `old`.
+    pub anchors: Vec<String>,
+    /// Context and removed lines.
+    pub old: Vec<String>,
+    /// Context and added lines.
+    pub new: Vec<String>,
+    /// The hunk sits at the end of the file.
+    pub at_end: bool,
+}
+
+/// There is no reply that approves: Recall never lets through a call that the agent would have asked about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum HookReply {
+    #[default]
+    Silent,
+    /// Text for the model. The agent carries on.
+    Note(String),
+    /// Stops the tool call, with the reason.
+    Refuse(String),
+    /// Keeps an ending turn going, with text for the model.
+    Continue(String),
+}

@@ -1,0 +1,51 @@
+//! Where Recall keeps its own files.
+
+use std::path::PathBuf;
+
+use crate::Environment;
+
+#[derive(Clone, Debug)]
+pub struct Places {
+    /// The data folder: `~/.agents/recall`, or `RECALL_HOME`.
+    pub data: PathBuf,
+    /// The notes folder: `~/.agents/memory`, or `RECALL_MEMORY`.
+    pub notes: PathBuf,
+}
+
+impl Places {
+    pub fn new(environment: &Environment) -> Self {
+        let place =
+            |variable, name| environment.path(variable).unwrap_or_else(|| environment.home.join(".agents").join(name));
+        Self { data: place("RECALL_HOME", "recall"), notes: place("RECALL_MEMORY", "memory") }
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.data.join("config.toml")
+    }
+
+    pub fn archive(&self) -> PathBuf {
+        self.data.join("archive.db")
+    }
+
+    pub fn index(&self) -> PathBuf {
+        self.data.join("index.db")
+    }
+
+    /// The Tantivy folder.
+    pub fn full_text(&self) -> PathBuf {
+        self.data.join("search")
+    }
+
+    pub fn live(&self) -> PathBuf {
+        self.data.join("live.db")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.data.join("recall.log")
+    }
+
+    /// Whoever holds the lock on this file is the engine.
+    pub fn engine_lock(&self) -> PathBuf {
+        self.data.join("engine.lock")
+    }
+}

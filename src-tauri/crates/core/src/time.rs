@@ -1,0 +1,113 @@
+//! Times as people type and read them.
+
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime};
+
+use crate::{Error, Result};
+
+/// The moment that `--since` names. A day counts from its start.
+pub fn since(text: &str, now: &ZonedDateTime) -> Result<Timestamp> {
+    Ok(match moment(text, now)? {
+        Moment::Exact(at) => at,
+        Moment::Day(day) => day.to_zoned_datetime(now.time_zone().clone())?.timestamp(),
+    })
+}
+
+/// The moment that `--until` names. A day counts to its end.
+pub fn until(text: &str, now: &ZonedDateTime) -> Result<Timestamp> {
+    Ok(match moment(text, now)? {
+        Moment::Exact(at) => at,
+        Moment::Day(day) => day.to_zoned_datetime(now.time_zone().clone())?.end_of_day()?.timestamp(),
+    })
+}
+
+/// A length of time such as `12h`, `3d`, `5 days` or `30min`. A bare `m` is a month.
+pub fn span(text: &str) -> Result<Span> {
+    let text = text.trim().to_lowercase();
+    let spelled = match text.strip_suffix('m') {
+        Some(months) if months.trim_end().parse::<u32>().is_ok() => format!("{months}mo"),
+        _ => text.clone(),
+    };
+    spelled.parse().map(Span::abs).map_err(|_| {
+        Error::invalid(format!("`{text}` is not a length of time")).hint("write it like 30min, 2h, 3d, 2w or 1mo")
+    })
+}
+
+/// `2026-12-25 14:30`, in the given zone.
+pub fn local(at: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(at).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// `just now`, `5 min ago`, `3 h ago`, `2 d ago`.
+pub fn ago(at: Timestamp, now: Timestamp) -> String {
+    match now.duration_since(at).as_mins() {
+        ..1 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..1440 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} d ago", minutes / 1440),
+    }
+}
+
+enum Moment {
+    Exact(Timestamp),
+    Day(Date),
+}
+
+fn moment(text: &str, now: &ZonedDateTime) -> Result<Moment> {
+    let text = text.trim();
+    if text.eq_ignore_ascii_case("today") {
+        Ok(Moment::Day(now.date()))
+    } else if text.eq_ignore_ascii_case("yesterday") {
+        Ok(Moment::Day(now.date().yesterday()?))
+    } else if let Ok(day) = Date::strptime("%Y-%m-%d", text) {
+        Ok(Moment::Day(day))
+    } else if let Ok(at) = text.parse() {
+        Ok(Moment::Exact(at))
+    } else if let Ok(local) = text.parse::<DateTime>() {
+        Ok(Moment::Exact(now.time_zone().to_timestamp(local)?))
+    } else if let Ok(length) = span(text) {
+        Ok(Moment::Exact(now.saturating_sub(length).timestamp()))
+    } else {
+        Err(Error::invalid(format!("`{text}` is not a time"))
+            .hint("write it like 12h, 3d, 2w, 1m (a month), yesterday or 2026-12-01"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn now() -> ZonedDateTime {
+        "2026-12-25T12:00+01:00[+01:00]".parse().unwrap()
+    }
+
+    #[rstest]
+    #[case("12h", "2026-12-25 00:00")]
+    #[case("3D", "2026-12-22 12:00")]
+    #[case("2w", "2026-12-11 12:00")]
+    #[case("1m", "2026-11-25 12:00")]
+    #[case("2mo", "2026-10-25 12:00")]
+    #[case("1y", "2025-12-25 12:00")]
+    #[case(" 5 days ", "2026-12-20 12:00")]
+    #[case("5 days ago", "2026-12-20 12:00")]
+    #[case("Yesterday", "2026-12-24 00:00")]
+    #[case("2026-12-01", "2026-12-01 00:00")]
+    #[case("2026-12-01 09:30", "2026-12-01 09:30")]
+    #[case("2026-12-01T09:30:00Z", "2026-12-01 10:30")]
+    fn reads_since(#[case] text: &str, #[case] expected: &str) {
+        assert_eq!(local(since(text, &now()).unwrap(), now().time_zone()), expected);
+    }
+
+    #[test]
+    fn until_includes_the_whole_day() {
+        assert_eq!(local(until("2026-12-01", &now()).unwrap(), now().time_zone()), "2026-12-01 23:59");
+    }
+
+    #[test]
+    fn an_ambiguous_date_is_refused() {
+        assert_eq!(since("01/02/2026", &now()).unwrap_err().message, "`01/02/2026` is not a time");
+    }
+}
