@@ -3,10 +3,14 @@
 //! Invariant: every process started from here has a cleared environment and a home that is not the real one.
 
 mod home;
+mod live_chat;
 mod repo;
+mod transcript;
 
 pub use home::{Home, Ran};
+pub use live_chat::{Heard, LiveChat, Pending};
 pub use repo::Repo;
+pub use transcript::{Transcript, Usage};
 
 /// Call when a test needs something that this machine lacks. In CI that is a failure.
 pub fn skip(why: &str) {
