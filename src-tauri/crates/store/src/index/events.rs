@@ -1,0 +1,63 @@
+//! A chat's events, packed by chunk. The output of a tool call is here only if the call went wrong.
+
+use jiff::Timestamp;
+use recall_core::Result;
+use recall_core::event::{Event, EventKind};
+
+use super::{ChatKey, ChunkKey, Index};
+use crate::columns::{compress, damage, decompress};
+
+/// The events that one chunk of the archive completes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chunk {
+    pub key: ChunkKey,
+    pub chat: ChatKey,
+    /// The place of the first event in its chat, counted from 0.
+    pub first_seq: u32,
+    pub events: Vec<Event>,
+}
+
+impl Index {
+    /// Every event of a chat. An event's position is its `seq`.
+    pub fn events(&self, chat: ChatKey) -> Result<Vec<Event>> {
+        let sql = "SELECT packed FROM chunks JOIN events ON chunk = key WHERE chat = ?1 ORDER BY key";
+        let mut events = Vec::new();
+        for packed in self.rows(sql, [chat.0], |row| row.get::<_, Vec<u8>>(0))? {
+            events.append(&mut unpack(&packed)?);
+        }
+        Ok(events)
+    }
+
+    /// A chat's chunks, in order.
+    pub fn chunks(&self, chat: ChatKey) -> Result<Vec<ChunkKey>> {
+        self.rows("SELECT key FROM chunks WHERE chat = ?1 ORDER BY key", [chat.0], |row| row.get(0).map(ChunkKey))
+    }
+
+    /// The chunks of all chats that came after `key`, in order.
+    pub fn chunks_after(&self, key: ChunkKey) -> Result<Vec<ChunkKey>> {
+        self.rows("SELECT key FROM chunks WHERE key > ?1 ORDER BY key", [key.0], |row| row.get(0).map(ChunkKey))
+    }
+
+    pub fn chunk(&self, key: ChunkKey) -> Result<Option<Chunk>> {
+        let sql = "SELECT chat, first_seq, packed FROM chunks JOIN events ON chunk = key WHERE key = ?1";
+        let row = self.rows(sql, [key.0], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, Vec<u8>>(2)?)))?.pop();
+        row.map(|(chat, first_seq, packed)| Ok(Chunk { key, chat: ChatKey(chat), first_seq, events: unpack(&packed)? }))
+            .transpose()
+    }
+
+    /// What the search asked to have kept beside a chunk. It is empty if the chunk is gone.
+    pub fn terms(&self, key: ChunkKey) -> Result<Vec<u8>> {
+        Ok(self.rows("SELECT packed FROM terms WHERE chunk = ?1", [key.0], |row| row.get(0))?.pop().unwrap_or_default())
+    }
+}
+
+pub fn pack(events: &[Event]) -> Result<Vec<u8>> {
+    let plain: Vec<_> = events.iter().map(|event| (event.at.map(Timestamp::as_microsecond), &event.kind)).collect();
+    compress(&postcard::to_stdvec(&plain)?)
+}
+
+fn unpack(packed: &[u8]) -> Result<Vec<Event>> {
+    let plain: Vec<(Option<i64>, EventKind)> = postcard::from_bytes(&decompress(packed)?).map_err(damage)?;
+    let time = |at: i64| Timestamp::from_microsecond(at).ok();
+    Ok(plain.into_iter().map(|(at, kind)| Event { at: at.and_then(time), kind }).collect())
+}

@@ -1,0 +1,50 @@
+//! `index.db`: what the archive's records mean, as chats and their events.
+//!
+//! Invariant: the index is a function of the archive. It is never migrated, only built again.
+
+mod chats;
+mod events;
+mod usage;
+mod work;
+mod write;
+
+use recall_core::{Places, Result};
+use rusqlite::Connection;
+
+pub use self::chats::{ChatFilter, IndexedChat};
+pub use self::events::Chunk;
+pub use self::usage::{Call, Calls};
+pub use self::work::{ChatCommit, EditedFile};
+pub use self::write::{ChatRow, Followed, IndexWriter, Origin, PackedDecoder, PackedEvents};
+use crate::database::{self, Schema};
+
+const SCHEMA: Schema = Schema { name: "the index", migrations: &[include_str!("schema.sql")] };
+
+/// A chat's number on this machine. It is the same in every store, and no other chat ever gets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChatKey(pub i64);
+
+/// A chunk's number in the index. A later chunk has a higher one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ChunkKey(pub i64);
+
+pub struct Index {
+    connection: Connection,
+}
+
+impl Index {
+    /// Opens the index for reading. If there is none yet, it reads as empty.
+    pub fn open(places: &Places) -> Result<Self> {
+        let connection = database::read_only(&places.index(), &SCHEMA)?;
+        Ok(Self { connection: connection.map_or_else(|| database::empty(&SCHEMA), Ok)? })
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        parameters: impl rusqlite::Params,
+        read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        crate::columns::rows(&self.connection, sql, parameters, read)
+    }
+}
