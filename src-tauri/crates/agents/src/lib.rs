@@ -2,4 +2,19 @@
 //!
 //! Invariant: no other crate knows an agent's formats.
 
+pub mod chats;
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod dsh;
+mod gemini;
+mod hermes;
+pub mod hook;
+mod opencode;
+pub mod patch;
+mod pi;
+mod registry;
+pub mod roots;
 pub mod transcript;
+mod workbuddy;

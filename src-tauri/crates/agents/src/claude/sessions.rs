@@ -1,0 +1,48 @@
+//! `sessions/<pid>.json`, Claude Code's record of each running chat. It follows `/clear` and is removed on exit.
+
+use std::fs;
+use std::path::Path;
+
+use jiff::Timestamp;
+use recall_core::{Agent, ChatId};
+
+use crate::chats::{Activity, Running};
+use crate::hook::Fields;
+
+pub(crate) fn all(root: &Path) -> Vec<Running> {
+    let files = fs::read_dir(root.join("sessions")).into_iter().flatten().flatten();
+    files.filter_map(|file| of_process(root, file.file_name().to_str()?.strip_suffix(".json")?.parse().ok()?)).collect()
+}
+
+pub(crate) fn of_process(root: &Path, pid: u32) -> Option<Running> {
+    let path = root.join("sessions").join(format!("{pid}.json"));
+    let file = path.metadata().ok().filter(fs::Metadata::is_file)?;
+    let text = fs::read_to_string(path).ok()?;
+    let record = Fields::parse(&text).ok()?;
+    let activity = match record.text("status").as_deref() {
+        _ if has_exited(pid) => Activity::Gone,
+        Some("busy") => Activity::Busy,
+        Some("waiting") => Activity::Waiting,
+        _ => Activity::Idle,
+    };
+    Some(Running {
+        chat: ChatId::new(Agent::Claude, record.name("sessionId")?),
+        pid,
+        folder: record.get("cwd"),
+        activity,
+        updated: file.modified().ok().and_then(|time| Timestamp::try_from(time).ok()),
+    })
+}
+
+#[cfg(unix)]
+fn has_exited(pid: u32) -> bool {
+    use rustix::process::{Pid, test_kill_process};
+
+    let pid = i32::try_from(pid).ok().and_then(Pid::from_raw);
+    pid.is_none_or(|pid| test_kill_process(pid) == Err(rustix::io::Errno::SRCH))
+}
+
+#[cfg(not(unix))]
+fn has_exited(_: u32) -> bool {
+    false
+}

@@ -1,0 +1,4 @@
+//! Codex.
+
+pub(crate) mod hook;
+pub(crate) mod profile;

@@ -1,0 +1,11 @@
+//! Cursor, as the registry knows it.
+
+use crate::registry::Profile;
+
+pub(crate) static PROFILE: Profile = Profile {
+    default_root: |environment| environment.home.join(".cursor"),
+    root_variable: None,
+    resume: &["cursor-agent", "--resume", "{id}"],
+    chat_variable: None,
+    wire: super::hook::WIRE,
+};

@@ -1,0 +1,3 @@
+//! DeepSeek Harness.
+
+pub(crate) mod profile;

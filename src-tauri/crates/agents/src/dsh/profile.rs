@@ -1,0 +1,11 @@
+//! DeepSeek Harness, as the registry knows it.
+
+use crate::registry::{Profile, RootVariable};
+
+pub(crate) static PROFILE: Profile = Profile {
+    default_root: |environment| environment.home.join(".dsh"),
+    root_variable: RootVariable::named("DSH_HOME"),
+    resume: &[],
+    chat_variable: None,
+    wire: crate::claude::hook::WIRE,
+};

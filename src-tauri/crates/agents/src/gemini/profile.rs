@@ -1,0 +1,11 @@
+//! Gemini CLI, as the registry knows it.
+
+use crate::registry::{Profile, RootVariable};
+
+pub(crate) static PROFILE: Profile = Profile {
+    default_root: |environment| environment.home.join(".gemini"),
+    root_variable: Some(RootVariable { name: "GEMINI_CLI_HOME", inner: Some(".gemini") }),
+    resume: &["gemini", "--resume", "{id}"],
+    chat_variable: None,
+    wire: super::hook::WIRE,
+};

@@ -1,0 +1,3 @@
+//! Hermes.
+
+pub(crate) mod profile;

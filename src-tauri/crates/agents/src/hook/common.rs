@@ -1,0 +1,143 @@
+//! The parts of a hook's payload and reply that most agents took over from Claude Code.
+
+use std::path::{Path, PathBuf};
+
+use recall_core::hook::{Action, Change, HookReply, Moment, ProposedEdit, Replacement, Start, ToolUse};
+use recall_core::text::INJECTION_TAG;
+use serde_json::{Value, json};
+
+use super::Fields;
+
+pub(crate) struct Caller {
+    pub chat: String,
+    pub subagent: Option<String>,
+    pub folder: PathBuf,
+    pub transcript: Option<PathBuf>,
+}
+
+pub(crate) fn caller(fields: &Fields) -> Option<Caller> {
+    Some(Caller {
+        chat: fields.name("session_id")?,
+        subagent: fields.name("agent_id"),
+        folder: fields.name("cwd")?.into(),
+        transcript: fields.name("transcript_path").map(PathBuf::from),
+    })
+}
+
+/// Makes sense of a call from the tool's name, its input and the chat's folder.
+pub(crate) type Tools = fn(&str, &Fields, &Path) -> Option<Action>;
+
+pub(crate) fn tool_use(fields: &Fields, caller: &Caller, tools: Tools) -> ToolUse {
+    let action = fields.text("tool_name").and_then(|name| tools(&name, &fields.object("tool_input"), &caller.folder));
+    ToolUse { id: fields.name("tool_use_id"), action: action.unwrap_or(Action::Other) }
+}
+
+/// The moment of a payload that has Claude Code's event names. `questions` are the tools that wait for the person.
+pub(crate) fn moment(fields: &Fields, caller: &Caller, tools: Tools, questions: &[&str]) -> Option<Moment> {
+    let tool = || tool_use(fields, caller, tools);
+    let asks = || fields.text("tool_name").is_some_and(|name| questions.contains(&name.as_str()));
+    Some(match fields.text("hook_event_name")?.as_str() {
+        "SessionStart" => started(fields),
+        "UserPromptSubmit" => prompt(&fields.text("prompt").unwrap_or_default()),
+        "PreToolUse" if asks() => Moment::Waiting,
+        "PreToolUse" => Moment::BeforeTool(tool()),
+        "PostToolUse" => Moment::AfterTool { tool: tool(), failed: false },
+        "PostToolUseFailure" => Moment::AfterTool { tool: tool(), failed: true },
+        "PermissionRequest" => Moment::Waiting,
+        "Notification" => match fields.text("notification_type")?.as_str() {
+            "permission_prompt" | "elicitation_dialog" | "ToolPermission" => Moment::Waiting,
+            _ => return None,
+        },
+        "Interrupt" | "StopFailure" => Moment::Interrupted,
+        "Stop" => turn_end(fields),
+        "SessionEnd" => Moment::Ended,
+        _ => return None,
+    })
+}
+
+pub(crate) fn started(fields: &Fields) -> Moment {
+    Moment::Started(match fields.text("source").as_deref() {
+        Some("resume") => Start::Resumed,
+        Some("clear") => Start::Cleared,
+        Some("compact") => Start::Compacted,
+        _ => Start::New,
+    })
+}
+
+pub(crate) fn turn_end(fields: &Fields) -> Moment {
+    Moment::TurnEnd { extended: fields.flag("stop_hook_active") }
+}
+
+/// Blocks that agents put in front of a prompt, or send as one.
+const HARNESS_TAGS: [&str; 7] = [
+    INJECTION_TAG,
+    "cross-session-message",
+    "hook_context",
+    "hook_prompt",
+    "system-reminder",
+    "task-notification",
+    "teammate-message",
+];
+
+pub(crate) fn prompt(text: &str) -> Moment {
+    let mut typed = text.trim();
+    while let Some(tag) = HARNESS_TAGS.iter().find(|tag| opens_with(typed, tag)) {
+        typed = typed.split_once(&format!("</{tag}>")).map_or("", |(_, rest)| rest.trim_start());
+    }
+    Moment::Prompt { typed: (!typed.is_empty()).then(|| typed.to_owned()) }
+}
+
+fn opens_with(text: &str, tag: &str) -> bool {
+    text.strip_prefix('<').and_then(|rest| rest.strip_prefix(tag)).is_some_and(|rest| rest.starts_with(['>', ' ']))
+}
+
+pub(crate) fn edit(folder: &Path, path: &str, change: Change) -> Action {
+    Action::Edit(vec![ProposedEdit { path: folder.join(path), change }])
+}
+
+/// An edit tool's change. With no old text, these tools create the file.
+pub(crate) fn replace(old: String, new: String, all: bool) -> Change {
+    if old.is_empty() { Change::Write(new) } else { Change::Replace(vec![Replacement { old, new, all }]) }
+}
+
+/// A call whose input has `command`, and perhaps a folder of its own under `folder_key`.
+pub(crate) fn shell(input: &Fields, folder: &Path, folder_key: &str) -> Option<Action> {
+    let folder = input.name(folder_key).map_or_else(|| folder.to_owned(), |own| folder.join(own));
+    Some(Action::Shell { command: input.text("command")?, folder })
+}
+
+/// For agents that drop context given before a tool runs.
+pub(crate) fn hears_between_tools(moment: &Moment) -> bool {
+    matches!(moment, Moment::Started(_) | Moment::Prompt { .. } | Moment::AfterTool { .. })
+}
+
+pub(crate) fn hears_around_tools(moment: &Moment) -> bool {
+    hears_between_tools(moment) || matches!(moment, Moment::BeforeTool(_))
+}
+
+pub(crate) fn context(event: &str, text: &str) -> Value {
+    json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
+}
+
+/// Claude Code's replies. Codex drops a whole reply over one field that it does not know, so none may be added.
+pub(crate) fn reply(moment: &Moment, reply: &HookReply) -> Option<Value> {
+    let event = match moment {
+        Moment::Started(_) => "SessionStart",
+        Moment::Prompt { .. } => "UserPromptSubmit",
+        Moment::BeforeTool(_) => "PreToolUse",
+        Moment::AfterTool { failed: false, .. } => "PostToolUse",
+        Moment::AfterTool { failed: true, .. } => "PostToolUseFailure",
+        Moment::TurnEnd { .. } => "Stop",
+        Moment::Waiting | Moment::Interrupted | Moment::Ended => return None,
+    };
+    Some(match reply {
+        HookReply::Silent => return None,
+        HookReply::Note(text) => context(event, text),
+        HookReply::Refuse(reason) => json!({ "hookSpecificOutput": {
+            "hookEventName": event,
+            "permissionDecision": "deny",
+            "permissionDecisionReason": reason,
+        }}),
+        HookReply::Continue(text) => json!({ "decision": "block", "reason": text }),
+    })
+}

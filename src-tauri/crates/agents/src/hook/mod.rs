@@ -1,0 +1,72 @@
+//! Turns an agent's hook payload into a [`HookCall`], and a [`HookReply`] into what that agent reads.
+//!
+//! Invariant: no reply approves a tool call, and nothing here touches the disk.
+
+pub(crate) mod common;
+mod fields;
+pub(crate) mod plugin;
+
+use recall_core::hook::{HookCall, HookReply, Moment};
+use recall_core::{Agent, ChatId, Context, Error, Result};
+use serde_json::Value;
+
+pub(crate) use self::fields::Fields;
+use crate::cursor;
+use crate::registry::profile;
+
+/// How one agent speaks to its hooks.
+pub(crate) struct Wire {
+    pub caller: fn(&Fields) -> Option<common::Caller>,
+    /// `None` for an event that Recall has no use for.
+    pub moment: fn(&Fields, &common::Caller) -> Option<Moment>,
+    pub hears_notes: fn(&Moment) -> bool,
+    /// `None` when there is nothing to say, or no way to say it at this moment.
+    pub reply: fn(&Moment, &HookReply) -> Option<Value>,
+    pub silent: &'static str,
+}
+
+/// Reads a payload. It is `None` for an event that Recall has no use for, and an error if the payload is broken.
+pub fn parse(agent: Agent, payload: &[u8]) -> Result<Option<HookCall>> {
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(payload);
+    let fields = Fields::parse(&text).context("the hook's input is not a JSON object")?;
+    if speaker(agent, &fields) != agent {
+        return Ok(None);
+    }
+    let wire = &profile(agent).wire;
+    let caller = (wire.caller)(&fields).ok_or_else(|| Error::failed("the hook's input names no chat or folder"))?;
+    Ok((wire.moment)(&fields, &caller).map(|moment| HookCall {
+        chat: ChatId::new(agent, caller.chat),
+        subagent: caller.subagent,
+        folder: caller.folder,
+        transcript: caller.transcript,
+        hears_notes: (wire.hears_notes)(&moment),
+        moment,
+    }))
+}
+
+/// What to print in answer to `call`.
+pub fn reply(call: &HookCall, reply: &HookReply) -> String {
+    let wire = &profile(call.chat.agent()).wire;
+    let fits = match reply {
+        HookReply::Silent => false,
+        HookReply::Note(_) => call.hears_notes,
+        HookReply::Refuse(_) => matches!(call.moment, Moment::BeforeTool(_)),
+        HookReply::Continue(_) => matches!(call.moment, Moment::TurnEnd { .. }),
+    };
+    let output = fits.then(|| (wire.reply)(&call.moment, reply)).flatten();
+    output.map_or_else(|| wire.silent.to_owned(), |output| output.to_string())
+}
+
+/// What to print so that the agent carries on as if there were no hook. `payload` may be empty or broken.
+pub fn silent(agent: Agent, payload: &[u8]) -> &'static str {
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(payload);
+    profile(speaker(agent, &Fields::parse(&text).unwrap_or_default())).wire.silent
+}
+
+/// Cursor also runs the hooks that were installed for Claude Code. Answering those would say everything twice.
+fn speaker(installed_for: Agent, fields: &Fields) -> Agent {
+    if cursor::hook::is_from_cursor(fields) { Agent::Cursor } else { installed_for }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,97 @@
+use recall_core::hook::{Action, Change, ProposedEdit, Replacement, Start, ToolUse};
+use rstest::rstest;
+use serde_json::json;
+
+use super::*;
+
+fn call(agent: Agent, event: &str, fields: Value) -> Option<HookCall> {
+    let mut payload = json!({"hook_event_name": event, "session_id": "c1", "cwd": "/shop"});
+    payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    parse(agent, payload.to_string().as_bytes()).unwrap()
+}
+
+fn edit(change: Change) -> Action {
+    Action::Edit(vec![ProposedEdit { path: "/shop/a.py".into(), change }])
+}
+
+fn replacing(all: bool) -> Action {
+    edit(Change::Replace(vec![Replacement { old: "x".into(), new: "y".into(), all }]))
+}
+
+fn ls_in(folder: &str) -> Action {
+    Action::Shell { command: "ls".into(), folder: folder.into() }
+}
+
+#[rstest]
+#[case(Agent::Claude, "PreToolUse", "Edit", json!({"file_path": "/shop/a.py", "old_string": "x", "new_string": "y", "replace_all": true}), replacing(true))]
+#[case(Agent::Claude, "PreToolUse", "Edit", json!({"file_path": "a.py", "old_string": "", "new_string": "y"}), edit(Change::Write("y".into())))]
+#[case(Agent::Claude, "PreToolUse", "Edit", json!({"file_path": 7}), Action::Other)]
+#[case(Agent::Claude, "PreToolUse", "Bash", json!({"command": "ls"}), ls_in("/shop"))]
+#[case(Agent::Codex, "PreToolUse", "apply_patch", json!({"command": "*** Begin Patch\n*** Delete File: a.py\n*** End Patch"}), edit(Change::Delete))]
+#[case(Agent::Gemini, "BeforeTool", "replace", json!({"file_path": "a.py", "old_string": "x", "new_string": "y", "allow_multiple": true}), replacing(true))]
+#[case(Agent::Gemini, "BeforeTool", "run_shell_command", json!({"command": "ls", "dir_path": "src"}), ls_in("/shop/src"))]
+#[case(Agent::Cursor, "preToolUse", "Write", json!({"file_path": "/shop/a.py", "content": "y"}), edit(Change::Write("y".into())))]
+#[case(Agent::OpenCode, "PreToolUse", "edit", json!({"filePath": "a.py", "oldString": "x", "newString": "y"}), replacing(false))]
+#[case(Agent::OpenCode, "PreToolUse", "shell", json!({"command": "ls", "workdir": "/tmp"}), ls_in("/tmp"))]
+#[case(Agent::Pi, "PreToolUse", "edit", json!({"path": "@a.py", "edits": [{"oldText": "x", "newText": "y"}]}), replacing(false))]
+fn reads_each_agents_tools(
+    #[case] agent: Agent,
+    #[case] event: &str,
+    #[case] tool: &str,
+    #[case] input: Value,
+    #[case] action: Action,
+) {
+    let call = call(agent, event, json!({"tool_name": tool, "tool_input": input})).unwrap();
+    assert_eq!(call.moment, Moment::BeforeTool(ToolUse { id: None, action }));
+}
+
+#[rstest]
+#[case(Agent::Claude, "SessionStart", json!({"source": "clear"}), Some(Moment::Started(Start::Cleared)))]
+#[case(Agent::Claude, "UserPromptSubmit", json!({"prompt": "<task-notification>done</task-notification>"}), Some(Moment::Prompt { typed: None }))]
+#[case(Agent::Claude, "PreToolUse", json!({"tool_name": "AskUserQuestion"}), Some(Moment::Waiting))]
+#[case(Agent::Claude, "Notification", json!({"notification_type": "idle_prompt"}), None)]
+#[case(Agent::Claude, "SubagentStop", json!({}), None)]
+#[case(Agent::Codex, "Stop", json!({"stop_hook_active": true}), Some(Moment::TurnEnd { extended: true }))]
+#[case(Agent::Gemini, "BeforeAgent", json!({"prompt": "<hook_context>ours</hook_context>\n\nFix it"}), Some(Moment::Prompt { typed: Some("Fix it".into()) }))]
+#[case(Agent::Cursor, "stop", json!({"status": "aborted"}), Some(Moment::Interrupted))]
+fn reads_each_agents_events(
+    #[case] agent: Agent,
+    #[case] event: &str,
+    #[case] fields: Value,
+    #[case] expected: Option<Moment>,
+) {
+    assert_eq!(call(agent, event, fields).map(|call| call.moment), expected);
+}
+
+#[rstest]
+#[case(Agent::Codex, "PreToolUse", HookReply::Refuse("t".into()), r#"{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"t"}}"#)]
+#[case(Agent::Claude, "PostToolUseFailure", HookReply::Note("t".into()), r#"{"hookSpecificOutput":{"hookEventName":"PostToolUseFailure","additionalContext":"t"}}"#)]
+#[case(Agent::Claude, "Stop", HookReply::Continue("t".into()), r#"{"decision":"block","reason":"t"}"#)]
+#[case::a_note_would_extend_the_turn(Agent::Claude, "Stop", HookReply::Note("t".into()), "")]
+#[case::a_block_would_drop_the_prompt(Agent::Claude, "UserPromptSubmit", HookReply::Continue("t".into()), "")]
+#[case(Agent::Gemini, "AfterAgent", HookReply::Continue("t".into()), r#"{"decision":"deny","reason":"t"}"#)]
+#[case(Agent::Cursor, "preToolUse", HookReply::Refuse("t".into()), r#"{"permission":"deny","user_message":"t","agent_message":"t"}"#)]
+#[case(Agent::Cursor, "preToolUse", HookReply::Note("t".into()), "{}")]
+#[case(Agent::Pi, "PostToolUse", HookReply::Note("t".into()), r#"{"note":"t"}"#)]
+fn answers_in_each_agents_words(
+    #[case] agent: Agent,
+    #[case] event: &str,
+    #[case] answer: HookReply,
+    #[case] expected: &str,
+) {
+    assert_eq!(reply(&call(agent, event, json!({"tool_name": "Read"})).unwrap(), &answer), expected);
+}
+
+#[test]
+fn a_claude_hook_that_cursor_runs_is_silent_in_cursors_words() {
+    let payload = br#"{"hook_event_name": "PreToolUse", "session_id": "c1", "cwd": "/", "cursor_version": "3"}"#;
+    assert_eq!(parse(Agent::Claude, payload).unwrap(), None);
+    assert_eq!((silent(Agent::Claude, payload), silent(Agent::Claude, b"")), ("{}", ""));
+}
+
+#[test]
+fn a_byte_order_mark_and_a_torn_character_in_unread_output_do_no_harm() {
+    let payload = "\u{feff}{\"hook_event_name\": \"Stop\", \"session_id\": \"c\", \"cwd\": \"/\", \"x\": \"\\ud83d\"}";
+    assert!(parse(Agent::Claude, payload.as_bytes()).unwrap().is_some());
+    assert!(parse(Agent::Claude, b"[1]").is_err());
+}

@@ -1,0 +1,4 @@
+//! OpenCode.
+
+pub(crate) mod hook;
+pub(crate) mod profile;

@@ -1,0 +1,13 @@
+//! OpenCode, as the registry knows it.
+
+use crate::registry::Profile;
+
+pub(crate) static PROFILE: Profile = Profile {
+    default_root: |environment| {
+        environment.path("XDG_DATA_HOME").unwrap_or_else(|| environment.expand("~/.local/share")).join("opencode")
+    },
+    root_variable: None,
+    resume: &["opencode", "--session", "{id}"],
+    chat_variable: None,
+    wire: super::hook::WIRE,
+};

@@ -1,0 +1,34 @@
+//! What Recall's Pi extension sends.
+
+use std::path::Path;
+
+use recall_core::hook::{Action, Change, Replacement};
+
+use crate::hook::{Fields, Wire, common, plugin};
+
+pub(crate) const WIRE: Wire = Wire {
+    caller: common::caller,
+    moment: |fields, caller| common::moment(fields, caller, action, &[]),
+    hears_notes: common::hears_between_tools,
+    reply: plugin::reply,
+    silent: plugin::SILENT,
+};
+
+fn action(tool: &str, input: &Fields, folder: &Path) -> Option<Action> {
+    let change = match tool {
+        "bash" => return common::shell(input, folder, "cwd"),
+        "write" => Change::Write(input.text("content")?),
+        "edit" => Change::Replace(match input.get::<Vec<Fields>>("edits") {
+            Some(edits) => edits.iter().filter_map(replacement).collect(),
+            None => vec![replacement(input)?],
+        }),
+        _ => return None,
+    };
+    // Pi drops the `@` with which people mention a file.
+    let path = input.name("path")?;
+    Some(common::edit(folder, path.strip_prefix('@').unwrap_or(&path), change))
+}
+
+fn replacement(input: &Fields) -> Option<Replacement> {
+    Some(Replacement { old: input.text("oldText")?, new: input.text("newText")?, all: false })
+}

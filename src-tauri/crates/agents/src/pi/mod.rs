@@ -1,0 +1,4 @@
+//! Pi.
+
+pub(crate) mod hook;
+pub(crate) mod profile;

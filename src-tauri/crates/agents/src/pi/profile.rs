@@ -1,0 +1,11 @@
+//! Pi, as the registry knows it.
+
+use crate::registry::{Profile, RootVariable};
+
+pub(crate) static PROFILE: Profile = Profile {
+    default_root: |environment| environment.expand("~/.pi/agent"),
+    root_variable: RootVariable::named("PI_CODING_AGENT_DIR"),
+    resume: &["pi", "--session", "{id}"],
+    chat_variable: Some("PI_SESSION_ID"),
+    wire: super::hook::WIRE,
+};

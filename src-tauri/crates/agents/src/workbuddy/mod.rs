@@ -1,0 +1,3 @@
+//! WorkBuddy.
+
+pub(crate) mod profile;

@@ -1,0 +1,11 @@
+//! WorkBuddy, as the registry knows it.
+
+use crate::registry::{Profile, RootVariable};
+
+pub(crate) static PROFILE: Profile = Profile {
+    default_root: |environment| environment.home.join(".workbuddy"),
+    root_variable: RootVariable::named("CODEBUDDY_CONFIG_DIR"),
+    resume: &[],
+    chat_variable: None,
+    wire: crate::claude::hook::WIRE,
+};
