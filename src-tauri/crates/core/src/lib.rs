@@ -9,6 +9,7 @@ mod environment;
 mod error;
 pub mod event;
 pub mod failure;
+pub mod held;
 pub mod hook;
 pub mod outline;
 mod places;

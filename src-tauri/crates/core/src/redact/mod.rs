@@ -2,13 +2,35 @@
 //!
 //! Invariants: redacting twice equals redacting once, and text is redacted whole before it is cut, so that no cut
 //! can turn a secret into something that the rules miss.
+//!
+//! Every byte of every chat passes through here, and so does a prompt in a hook that has two milliseconds. So the
+//! rules are not regular expressions: one search finds the few words that can announce a secret, and a rule looks
+//! only around its own word.
+
+mod commands;
+mod cursor;
+mod known;
+mod labels;
+mod looks;
+mod private_keys;
+mod scan;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod urls;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use self::known::KnownSecrets;
+
 /// Goes up whenever the rules find more. Everything stored under an older version is then redacted again.
 pub const RULES_VERSION: u32 = 1;
+
+/// What stands where a secret was.
+pub const MASK: &str = "[REDACTED]";
 
 /// Redacts a text that stands alone, such as a message between chats, a query or a log line.
 pub fn redact(text: &str) -> Cow<'_, str> {
@@ -19,26 +41,97 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 /// stands bare later, so its owner stores it with the chat and hands it back when the chat grows.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Redactor {
-    salt: u64,
+    known: KnownSecrets,
+    /// The last text broke off inside a private key, as happens when an agent records a diff line by line.
+    #[serde(skip)]
+    inside_private_key: bool,
 }
+
+/// Where the secrets of a text are, in bytes.
+type Found = Vec<Range<usize>>;
 
 impl Redactor {
     pub fn new(salt: u64) -> Self {
-        Self { salt }
+        Self { known: KnownSecrets::new(salt), inside_private_key: false }
     }
 
     /// Redacts plain, unescaped text.
     pub fn redact<'text>(&mut self, text: &'text str) -> Cow<'text, str> {
-        text.into()
+        let continues_key = self.inside_private_key;
+        self.inside_private_key = private_keys::is_left_open(text, continues_key);
+        let mut text = Cow::Borrowed(text);
+        // Masking one secret can bring a label next to another, so go on until nothing changes.
+        while let Some(masked) = self.mask_once(&text, continues_key) {
+            text = masked.into();
+        }
+        text
     }
 
     /// Redacts the string value of a JSON field, whose name may be the only sign that it is a secret.
-    pub fn redact_field<'text>(&mut self, _name: &str, value: &'text str) -> Cow<'text, str> {
-        self.redact(value)
+    pub fn redact_field<'text>(&mut self, name: &str, value: &'text str) -> Cow<'text, str> {
+        match masked(value, self.remembered(value, labels::in_field(name, value))) {
+            Some(masked) => self.redact(&masked).into_owned().into(),
+            None => self.redact(value),
+        }
     }
 
     /// Redacts `text` and then keeps about `limit` bytes of it, from its start and its end.
-    pub fn redact_and_trim<'text>(&mut self, text: &'text str, _limit: usize) -> Cow<'text, str> {
-        self.redact(text)
+    pub fn redact_and_trim<'text>(&mut self, text: &'text str, limit: usize) -> Cow<'text, str> {
+        let text = self.redact(text);
+        match without_middle(&text, limit) {
+            Some(trimmed) => trimmed.into(),
+            None => text,
+        }
     }
+
+    fn mask_once(&mut self, text: &str, continues_key: bool) -> Option<String> {
+        let mut found = scan::secrets(text);
+        if continues_key {
+            found.extend(private_keys::continued(text));
+        }
+        let mut found = self.remembered(text, found);
+        self.known.find(text, &mut found);
+        masked(text, found)
+    }
+
+    fn remembered(&mut self, text: &str, found: Found) -> Found {
+        for range in &found {
+            self.known.remember(&text[range.clone()]);
+        }
+        found
+    }
+}
+
+/// `text` with a mask for each run of secrets, unless that changes nothing. A range that touches a mask swallows it.
+fn masked(text: &str, mut found: Found) -> Option<String> {
+    if found.is_empty() {
+        return None;
+    }
+    found.extend(text.match_indices(MASK).map(|(start, _)| start..start + MASK.len()));
+    found.sort_unstable_by_key(|range| range.start);
+    let mut result = String::with_capacity(text.len());
+    let mut copied = 0;
+    for range in found.into_iter().filter(|range| !range.is_empty()) {
+        if range.start >= copied {
+            result.push_str(&text[copied..range.start]);
+            result.push_str(MASK);
+        }
+        copied = copied.max(range.end);
+    }
+    result.push_str(&text[copied..]);
+    (result != text).then_some(result)
+}
+
+/// Cuts at line breaks where there are any near. Text that is already cut is left as it is.
+fn without_middle(text: &str, limit: usize) -> Option<String> {
+    const ROOM_FOR_THE_NOTICE: usize = 48;
+    const NEAR: usize = 120;
+    if text.len() <= limit + ROOM_FOR_THE_NOTICE {
+        return None;
+    }
+    let head = &text[..text.floor_char_boundary(limit / 2)];
+    let head = head.rfind('\n').filter(|at| head.len() - at < NEAR).map_or(head, |at| &head[..at]);
+    let tail = &text[text.ceil_char_boundary(text.len() - limit / 2)..];
+    let tail = tail.find('\n').filter(|&at| at < NEAR && at + 1 < tail.len()).map_or(tail, |at| &tail[at + 1..]);
+    Some(format!("{head}\n[… {} bytes cut …]\n{tail}", text.len() - head.len() - tail.len()))
 }
