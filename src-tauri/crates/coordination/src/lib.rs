@@ -1,1 +1,3 @@
 //! Keeps chats from wrecking each other's work.
+
+pub mod views;

@@ -2,6 +2,7 @@
 //!
 //! Each module adds the methods of one concept, which return view types. `--json`, MCP and the UI all use those types.
 
+pub mod coordination;
 pub mod log;
 mod roots;
 mod settings;

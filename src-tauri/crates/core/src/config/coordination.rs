@@ -1,29 +1,248 @@
 //! The `[coordination]` table: what Recall does in each situation between two chats.
 
+use std::path::Path;
+use std::str::FromStr;
+
+use globset::{Glob, GlobBuilder};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
+use crate::{Environment, Error, Result};
+
+/// Gives an enum the names that it has in config.toml and on the command line, in any letter case.
+macro_rules! named {
+    ($type:ident, $noun:literal, $($variant:ident = $name:literal),+) => {
+        impl $type {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),+ }
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = Error;
+
+            fn from_str(name: &str) -> Result<Self> {
+                Self::ALL.iter().copied().find(|known| known.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+                    Error::invalid(format!("`{name}` is not a {}", $noun))
+                        .hint(format!("use one of {}", [$($name),+].join(", ")))
+                })
+            }
+        }
+
+        impl TryFrom<String> for $type {
+            type Error = Error;
+
+            fn try_from(name: String) -> Result<Self> {
+                name.parse()
+            }
+        }
+    };
+}
+
+/// From the mildest to the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase", try_from = "String")]
 pub enum Rule {
-    Ask,
+    Off,
+    /// Let it through with a note.
+    Tell,
+    /// Refuse once, and send the agent to a worktree of its own.
     Worktree,
+    /// Refuse once, and have the agent ask the person.
+    Ask,
+}
+
+named!(Rule, "rule", Ask = "ask", Worktree = "worktree", Tell = "tell", Off = "off");
+
+/// How two chats meet, from the mildest to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case", try_from = "String")]
+pub enum Situation {
+    /// One file in two checkouts, whose changes merge.
+    Overlap,
+    /// One file of one working copy, in different places.
+    Apart,
+    /// One file in two checkouts, whose changes would not merge.
+    Conflict,
+    /// The same or nearby lines of one working copy.
+    SameCopy,
+    /// A command would discard, stash or commit the other chat's lines.
+    Shell,
+}
+
+named!(
+    Situation,
+    "situation",
+    SameCopy = "same_copy",
+    Apart = "apart",
+    Conflict = "conflict",
+    Overlap = "overlap",
+    Shell = "shell"
+);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case", try_from = "String")]
+pub enum Preset {
+    #[default]
+    Recommended,
+    HandsOff,
     Tell,
     Off,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(default)]
-pub struct Coordination {
-    pub same_copy: Rule,
-    pub apart: Rule,
-    pub conflict: Rule,
-    pub overlap: Rule,
-    pub shell: Rule,
+named!(Preset, "preset", Recommended = "recommended", HandsOff = "hands-off", Tell = "tell", Off = "off");
+
+impl Preset {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Recommended => "An agent stops and asks you before it changes or discards another chat's lines.",
+            Self::HandsOff => "An agent that runs into another chat's lines moves to a worktree of its own.",
+            Self::Tell => "Agents are told about each other and are never stopped.",
+            Self::Off => "Agents are neither warned nor stopped. Snapshots are still taken.",
+        }
+    }
+
+    pub fn rule(self, situation: Situation) -> Rule {
+        match (self, situation) {
+            (Self::Off, _) | (_, Situation::Overlap) => Rule::Off,
+            (Self::Tell, _) | (_, Situation::Apart | Situation::Conflict) => Rule::Tell,
+            (Self::HandsOff, Situation::SameCopy) => Rule::Worktree,
+            (_, Situation::SameCopy | Situation::Shell) => Rule::Ask,
+        }
+    }
 }
 
-impl Default for Coordination {
-    fn default() -> Self {
-        Self { same_copy: Rule::Ask, apart: Rule::Tell, conflict: Rule::Tell, overlap: Rule::Off, shell: Rule::Ask }
+/// The table itself, and each of its overrides. A rule that is not set comes from the preset, or from further out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Coordination {
+    preset: Option<Preset>,
+    same_copy: Option<Rule>,
+    apart: Option<Rule>,
+    conflict: Option<Rule>,
+    overlap: Option<Rule>,
+    shell: Option<Rule>,
+    /// The repository that an override is for: its name or its folder.
+    repo: Option<String>,
+    /// The files that an override is for. Empty means all.
+    paths: Vec<PathPattern>,
+    /// Of those that match, the last wins.
+    overrides: Vec<Coordination>,
+}
+
+/// The file that a rule is wanted for.
+#[derive(Clone, Copy, Debug)]
+pub struct RuleSubject<'a> {
+    /// The repository's main checkout.
+    pub repo: &'a Path,
+    pub checkout: &'a Path,
+    /// Relative to the checkout, with forward slashes.
+    pub file: &'a str,
+}
+
+impl Coordination {
+    /// The rule wherever no override applies.
+    pub fn rule(&self, situation: Situation) -> Rule {
+        self.own_rule(situation).unwrap_or(Preset::default().rule(situation))
+    }
+
+    pub fn rule_for(&self, situation: Situation, subject: RuleSubject<'_>, environment: &Environment) -> Rule {
+        let mut matching = self.overrides.iter().rev().filter(|exception| exception.covers(subject, environment));
+        matching.find_map(|exception| exception.own_rule(situation)).unwrap_or_else(|| self.rule(situation))
+    }
+
+    /// The preset that the general rules amount to, if any.
+    pub fn preset(&self) -> Option<Preset> {
+        let agrees = |preset: &Preset| Situation::ALL.iter().all(|&each| preset.rule(each) == self.rule(each));
+        Preset::ALL.iter().copied().find(agrees)
+    }
+
+    fn own_rule(&self, situation: Situation) -> Option<Rule> {
+        let set = match situation {
+            Situation::SameCopy => self.same_copy,
+            Situation::Apart => self.apart,
+            Situation::Conflict => self.conflict,
+            Situation::Overlap => self.overlap,
+            Situation::Shell => self.shell,
+        };
+        set.or(self.preset.map(|preset| preset.rule(situation)))
+    }
+
+    fn covers(&self, subject: RuleSubject<'_>, environment: &Environment) -> bool {
+        let is_named = |repo: &String| {
+            let folder = environment.expand(repo.trim());
+            [subject.repo, subject.checkout].iter().any(|own| *own == folder || own.ends_with(repo.trim()))
+        };
+        self.repo.as_ref().is_none_or(is_named)
+            && (self.paths.is_empty() || self.paths.iter().any(|pattern| pattern.matches(subject.file)))
+    }
+}
+
+/// A pattern as in `.gitignore`: with no slash before its end it matches at any depth, and a folder covers its files.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+struct PathPattern(Glob);
+
+impl PathPattern {
+    fn matches(&self, file: &str) -> bool {
+        let matcher = self.0.compile_matcher();
+        Path::new(file).ancestors().any(|path| matcher.is_match(path))
+    }
+}
+
+impl TryFrom<String> for PathPattern {
+    type Error = globset::Error;
+
+    fn try_from(pattern: String) -> Result<Self, Self::Error> {
+        let pattern = pattern.trim().trim_end_matches('/');
+        let anywhere = if pattern.contains('/') { "" } else { "**/" };
+        let pattern = format!("{anywhere}{}", pattern.trim_start_matches("./").trim_start_matches('/'));
+        GlobBuilder::new(&pattern).literal_separator(true).build().map(Self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+    use crate::Config;
+
+    const CONFIG: &str = r#"
+        [coordination]
+        preset = "Hands-Off"
+        shell = "tell"
+
+        [[coordination.overrides]]
+        paths = ["*.lock"]
+        preset = "off"
+
+        [[coordination.overrides]]
+        repo = "shop"
+        paths = ["migrations/", "/db/*.sql"]
+        apart = "ask"
+
+        [[coordination.overrides]]
+        repo = "~/scratch"
+        same_copy = "tell"
+    "#;
+
+    #[rstest]
+    #[case::preset("code/shop", "src/cart.py", Situation::SameCopy, Rule::Worktree)]
+    #[case::key_over_preset("code/shop", "src/cart.py", Situation::Shell, Rule::Tell)]
+    #[case::name_at_any_depth("code/shop", "web/yarn.lock", Situation::SameCopy, Rule::Off)]
+    #[case::folder("code/shop", "app/migrations/1/up.sql", Situation::Apart, Rule::Ask)]
+    #[case::anchored("code/shop", "app/db/up.sql", Situation::Apart, Rule::Tell)]
+    #[case::another_repo("code/blog", "migrations/up.sql", Situation::Apart, Rule::Tell)]
+    #[case::last_wins("scratch", "Cargo.lock", Situation::SameCopy, Rule::Tell)]
+    fn finds_the_rule(#[case] repo: &str, #[case] file: &str, #[case] situation: Situation, #[case] expected: Rule) {
+        let (config, problems) = Config::parse(CONFIG);
+        assert!(problems.is_empty(), "{problems:?}");
+        let environment = Environment::in_home("/home/dev");
+        let repo = &environment.home.join(repo);
+        let subject = RuleSubject { repo, checkout: repo, file };
+        assert_eq!(config.coordination.rule_for(situation, subject, &environment), expected);
     }
 }

@@ -1,0 +1,253 @@
+//! What `--json`, MCP and the UI see of coordination. Times are Unix seconds.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use recall_core::config::Situation;
+use recall_core::{Agent, ChatId};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// Who works where, and where they meet. What needs the person comes first in both lists.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+pub struct Status {
+    #[ts(type = "number")]
+    pub generated_at: i64,
+    pub level: Level,
+    pub sessions: Vec<Session>,
+    pub overlaps: Vec<Overlap>,
+}
+
+/// How much the person is needed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    #[default]
+    None,
+    Watch,
+    Act,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Session {
+    pub id: ChatId,
+    pub agent: Agent,
+    /// The chat's title, or else what it was asked. Empty if neither is known.
+    pub title: String,
+    pub folder: PathBuf,
+    /// The repository's main checkout.
+    pub repo: Option<PathBuf>,
+    pub checkout: Option<PathBuf>,
+    pub branch: Option<String>,
+    #[ts(type = "number")]
+    pub updated_at: i64,
+    pub live: bool,
+    pub state: ChatState,
+    /// The files in which it has uncommitted lines, relative to their checkout.
+    pub files: Vec<String>,
+    /// False for a chat that is known only from its transcript. It can be neither stopped nor written to.
+    pub hooks: bool,
+}
+
+/// In the order in which they need the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum ChatState {
+    /// At a permission prompt or a question.
+    Waiting,
+    Working,
+    Idle,
+    Ended,
+}
+
+/// Chats with open changes to one file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Overlap {
+    /// The same for as long as the overlap lasts.
+    pub id: String,
+    /// The repository's main checkout, or the folder of a file outside git.
+    pub repo: PathBuf,
+    pub file: String,
+    pub sessions: Vec<ChatId>,
+    pub same_checkout: bool,
+    pub branches: Vec<String>,
+    /// The changes are to the same lines of one working copy, or would not merge.
+    pub conflict: bool,
+    /// The worst between any two of the chats.
+    pub situation: Situation,
+    pub level: Level,
+    /// Oldest first.
+    pub messages: Vec<ChatMessage>,
+    /// For each chat, a text that the person can paste into it.
+    pub notes: BTreeMap<ChatId, String>,
+    /// When the person pressed Resolve.
+    #[ts(type = "number | null")]
+    pub sent_at: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ChatMessage {
+    #[ts(type = "number")]
+    pub at: i64,
+    /// A chat's id, `recall` for a notice, or `person` for Resolve.
+    pub from: String,
+    pub to: ChatId,
+    pub text: String,
+    /// Absent while the message is queued.
+    #[ts(type = "number | null")]
+    pub delivered_at: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Resolved {
+    /// How many chats were written to just now.
+    pub sent: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = "number")]
+    pub sent_at: Option<i64>,
+    /// Why nothing was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub reason: Option<String>,
+}
+
+/// A message that `message_chat` accepted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Queued {
+    pub from: ChatId,
+    pub to: ChatId,
+    /// A sentence for the sender on when the message will arrive.
+    pub delivery: String,
+}
+
+/// A chat's open work on a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct OpenWork {
+    pub chat_id: ChatId,
+    pub agent: Agent,
+    pub title: String,
+    pub state: ChatState,
+    pub checkout: PathBuf,
+    pub branch: Option<String>,
+    pub file: String,
+    /// Such as `10-12, 40`. Empty when the work is committed on an unmerged branch.
+    pub lines: String,
+}
+
+/// One chat's part of one file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct FileChange {
+    pub chat_id: ChatId,
+    pub checkout: PathBuf,
+    pub file: String,
+    pub added: u32,
+    pub removed: u32,
+    /// A unified diff.
+    pub diff: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ChatChanges {
+    pub chat_id: ChatId,
+    pub files: Vec<FileChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ChangesCommitted {
+    pub checkout: PathBuf,
+    pub sha: String,
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ChangesUndone {
+    pub files: Vec<PathBuf>,
+    /// The snapshot that brings them back.
+    #[ts(type = "number")]
+    pub snapshot: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct NewWorktree {
+    pub chat_id: ChatId,
+    pub folder: PathBuf,
+    pub branch: String,
+    /// The files whose lines moved there.
+    pub files: Vec<String>,
+}
+
+/// Files as they were just before something destroyed a chat's open lines.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Snapshot {
+    #[ts(type = "number")]
+    pub id: i64,
+    #[ts(type = "number")]
+    pub taken_at: i64,
+    #[ts(type = "number")]
+    pub expires_at: i64,
+    /// Such as `git reset --hard`.
+    pub cause: String,
+    /// The chat that did it, if it was one.
+    pub by: Option<ChatId>,
+    /// The chats whose lines it holds.
+    pub chats: Vec<ChatId>,
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+pub struct RestoreOptions {
+    /// Work out what would happen and change nothing.
+    pub dry_run: bool,
+    /// Where newer work is on the same lines, take the snapshot's. The newer work goes into a snapshot of its own.
+    pub force: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Restored {
+    #[ts(type = "number")]
+    pub id: i64,
+    pub files: Vec<RestoredFile>,
+    /// The snapshot of the newer work that was replaced.
+    #[ts(type = "number | null")]
+    pub replaced_in: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct RestoredFile {
+    pub path: PathBuf,
+    pub outcome: RestoreOutcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RestoreOutcome {
+    /// The file already holds everything that the snapshot does.
+    Unchanged,
+    Restored,
+    /// Newer work elsewhere in the file stays.
+    Merged,
+    /// Newer work is on the same lines.
+    Replaces,
+}
+
+/// One chat's uncommitted lines in a file as it is now.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct LineOwner {
+    pub chat_id: ChatId,
+    /// Counted from 1.
+    pub lines: Vec<usize>,
+}
+
+/// How one agent's hooks have gone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct HookHealth {
+    pub agent: Agent,
+    pub calls: u32,
+    pub mean_ms: u32,
+    pub slowest_ms: u32,
+    #[ts(type = "number | null")]
+    pub last_at: Option<i64>,
+    /// In the last day.
+    pub failures: u32,
+    pub last_failure: Option<String>,
+}
