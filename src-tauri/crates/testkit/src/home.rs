@@ -30,6 +30,10 @@ impl Home {
         &self.path
     }
 
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
     pub fn join(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.path.join(relative)
     }

@@ -4,11 +4,15 @@
 
 mod home;
 mod live_chat;
+mod model;
+mod real;
 mod repo;
 mod transcript;
 
 pub use home::{Home, Ran};
 pub use live_chat::{Heard, LiveChat, Pending};
+pub use model::{Answer, ModelRequest, ScriptedModel};
+pub use real::{Cli, Offline, RealChat, offline};
 pub use repo::Repo;
 pub use transcript::{Transcript, Usage};
 
@@ -19,5 +23,5 @@ pub fn skip(why: &str) {
     assert!(std::env::var_os("CI").is_none(), "this test cannot be skipped in CI: {why}");
     let thread = std::thread::current();
     // Written past the test harness, which hides what a passing test prints.
-    writeln!(std::io::stderr(), "skipped {}: {why}", thread.name().unwrap_or("a test")).unwrap();
+    writeln!(std::io::stderr(), "skipped {}: {why}", thread.name().unwrap_or("a test")).ok();
 }

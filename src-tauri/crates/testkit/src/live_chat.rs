@@ -217,14 +217,9 @@ impl Heard {
     /// The value in `name="value"`, as in the call of `message_chat` that a note spells out.
     #[track_caller]
     pub fn argument(&self, name: &str) -> String {
-        quoted_argument(&self.text, name).unwrap_or_else(|| panic!("no {name}=\"…\" in: {}", self.text))
+        let value = self.text.rsplit_once(&format!("{name}=\"")).and_then(|(_, rest)| rest.split_once('"'));
+        value.unwrap_or_else(|| panic!("no {name}=\"…\" in: {}", self.text)).0.to_owned()
     }
-}
-
-/// The value of the last `name="value"` in `text`.
-pub(crate) fn quoted_argument(text: &str, name: &str) -> Option<String> {
-    let (_, rest) = text.rsplit_once(&format!("{name}=\""))?;
-    Some(rest.split_once('"')?.0.to_owned())
 }
 
 fn lines<const N: usize>(texts: [&str; N]) -> String {

@@ -1,6 +1,7 @@
 //! Tests of the built `recall` binary, each in a throwaway home.
 
 mod conventions;
+mod live;
 
 use recall_testkit::Home;
 
