@@ -24,6 +24,24 @@ pub struct Document {
     pub(crate) period: Option<(i64, i64)>,
 }
 
+/// One passage of [`Document::sequence`].
+pub(crate) struct StoredPassage<'a> {
+    pub seq: u32,
+    pub kind: PassageKind,
+    pub hashes: &'a [[u8; 4]],
+}
+
+pub(crate) fn stored_passages(sequence: &[u8]) -> impl Iterator<Item = StoredPassage<'_>> {
+    let mut rest = sequence.as_chunks::<4>().0;
+    std::iter::from_fn(move || {
+        let (header, body) = rest.split_first_chunk()?;
+        let [seq, kind, length] = header.map(u32::from_le_bytes);
+        let hashes;
+        (hashes, rest) = body.split_at_checked(length as usize)?;
+        Some(StoredPassage { seq, kind: *PassageKind::ALL.get(kind as usize)?, hashes })
+    })
+}
+
 /// Makes documents. It gets faster with use, so a thread keeps one.
 #[derive(Default)]
 pub struct Preparer {

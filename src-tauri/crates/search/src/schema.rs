@@ -5,7 +5,7 @@ use std::str::Lines;
 use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
 use tantivy::store::Compressor;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
-use tantivy::{Index, IndexSettings};
+use tantivy::{IndexMeta, IndexSettings};
 
 /// Goes up with any change to the fields, the terms or the passages. An index in another format is built again.
 pub const FORMAT: u32 = 1;
@@ -71,9 +71,8 @@ pub fn payload(position: i64) -> String {
 }
 
 /// How far the index has followed the archive, if it was committed in this format.
-pub fn position(index: &Index) -> tantivy::Result<Option<i64>> {
-    let payload = index.load_metas()?.payload.unwrap_or_default();
-    Ok(payload.strip_prefix(&format!("{FORMAT} ")).and_then(|position| position.parse().ok()))
+pub fn position(commit: &IndexMeta) -> Option<i64> {
+    commit.payload.as_ref()?.strip_prefix(&format!("{FORMAT} "))?.parse().ok()
 }
 
 /// Hands Tantivy the terms of [`crate::Document::counts`], each as often as it counts.

@@ -2,6 +2,7 @@
 //!
 //! Invariant: chats and queries pass through the same functions. A change here needs a new [`crate::schema::FORMAT`].
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rust_stemmers::{Algorithm, Stemmer};
@@ -52,15 +53,20 @@ fn is_mark(character: char) -> bool {
     !character.is_ascii() && is_combining_mark(character)
 }
 
-/// The terms of a word in a spaced script: an identifier whole and then in parts, with no stop words.
-pub fn spaced_terms(word: &str) -> Vec<String> {
+/// The terms of a word in a spaced script, with no stop words.
+pub fn spaced_terms(word: &str) -> impl Iterator<Item = String> {
+    spellings(word).into_iter().filter_map(|spelling| term(&spelling))
+}
+
+/// A word folded, and then each of its parts if it is an identifier that has several.
+pub fn spellings(word: &str) -> Vec<String> {
     if word.len() > LONGEST_WORD {
         return vec![fold(&word[..word.floor_char_boundary(LONGEST_WORD)])];
     }
-    let word: String = if word.is_ascii() { word.to_owned() } else { word.nfkc().collect() };
+    let word: Cow<str> = if word.is_ascii() { word.into() } else { word.nfkc().collect() };
     let parts = parts(&word);
     let whole = (parts.len() > 1).then(|| parts.concat());
-    whole.as_deref().into_iter().chain(parts).filter_map(|part| term(&fold(part))).collect()
+    whole.as_deref().into_iter().chain(parts).map(fold).collect()
 }
 
 /// Gives each character of an unspaced run, and between two characters the pair of them.
@@ -103,7 +109,7 @@ fn parts(word: &str) -> Vec<&str> {
 }
 
 /// Lower case with no accents. Marks that spell a vowel, as in Devanagari, stay.
-pub fn fold(word: &str) -> String {
+fn fold(word: &str) -> String {
     if word.is_ascii() {
         return word.to_ascii_lowercase();
     }

@@ -108,7 +108,8 @@ impl Writer {
 
     fn open_intact(folder: &Path) -> Result<Self> {
         let index = Index::open(PrivateDirectory::open(folder)?)?;
-        let position = schema::position(&index)?.ok_or_else(|| Error::failed("it is in another format"))?;
+        let position =
+            schema::position(&index.load_metas()?).ok_or_else(|| Error::failed("it is in another format"))?;
         // Reading every byte would cost more than the rest of an index run, so only the doubtful files are read.
         let committed = fs::metadata(folder.join("meta.json"))?.modified()?;
         let names = index.directory().list_managed_files();
@@ -241,8 +242,9 @@ mod tests {
         let (_home, folder, mut writer) = two_chats();
         writer.add(3, 4, said("otter")).unwrap();
         drop(writer);
-        let writer = Writer::open(&folder).unwrap();
+        let mut writer = Writer::open(&folder).unwrap();
         assert_eq!(writer.position(), 3);
+        writer.erase().unwrap();
         assert!(!terms_on_disk(&writer).contains("otter"));
     }
 

@@ -1,0 +1,78 @@
+//! Replaces a word that no chat holds with the nearest one that some chat does.
+
+use itertools::Itertools;
+use recall_core::Result;
+
+use crate::{Query, Searcher, terms, words};
+
+/// A longer query is pasted rather than typed, and its other words find the chat anyway.
+const MOST_WORDS: usize = 12;
+/// Nearly every shorter word is one slip away from some other.
+const LETTERS_FOR_ONE_SLIP: usize = 5;
+const LETTERS_FOR_TWO_SLIPS: usize = 9;
+const MOST_LETTERS: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Respelling {
+    pub typed: String,
+    /// A stem. [`crate::snippet::Highlighter::spelling_of`] gives the word as a chat wrote it.
+    pub term: String,
+}
+
+impl Searcher {
+    /// Corrects `query`, and says how.
+    pub fn respell(&self, query: &mut Query) -> Result<Vec<Respelling>> {
+        let mut respellings = Vec::new();
+        if query.words > MOST_WORDS {
+            return Ok(respellings);
+        }
+        for term in &mut query.terms {
+            let Some(typed) = &term.spelling else { continue };
+            if typed.chars().all(char::is_alphabetic)
+                && self.frequency(&term.text)? == 0
+                && let Some(nearest) = self.nearest(typed, &term.text)?
+            {
+                respellings.push(Respelling { typed: typed.clone(), term: nearest.clone() });
+                term.hash = terms::hash(&nearest);
+                term.text = nearest;
+            }
+        }
+        Ok(respellings)
+    }
+
+    fn nearest(&self, typed: &str, stem: &str) -> Result<Option<String>> {
+        let letters: Vec<char> = typed.chars().collect();
+        if !(LETTERS_FOR_ONE_SLIP..=MOST_LETTERS).contains(&letters.len()) {
+            return Ok(None);
+        }
+        // A slip in the ending keeps a word from being stemmed, so the word is mended first and stemmed after.
+        let mended = self.commonest(one_slip_away(&letters).filter_map(|word| words::term(&word)))?;
+        if mended.is_some() || letters.len() < LETTERS_FOR_TWO_SLIPS {
+            return Ok(mended);
+        }
+        let mut near = Vec::new();
+        self.terms_from(&String::from_iter(&letters[..2]), |term| {
+            if term.len().abs_diff(stem.len()) <= 2 && strsim::osa_distance(term, stem) <= 2 {
+                near.push(term.to_owned());
+            }
+        })?;
+        self.commonest(near.into_iter())
+    }
+
+    fn commonest(&self, terms: impl Iterator<Item = String>) -> Result<Option<String>> {
+        let counted: Vec<_> = terms.map(|term| self.frequency(&term).map(|count| (count, term))).try_collect()?;
+        Ok(counted.into_iter().filter(|(count, _)| *count > 0).max().map(|(_, term)| term))
+    }
+}
+
+/// Each word that differs by one letter dropped, added, changed or swapped with the next.
+fn one_slip_away(letters: &[char]) -> impl Iterator<Item = String> {
+    let alphabet = if letters.iter().any(|letter| ('а'..='я').contains(letter)) { 'а'..='я' } else { 'a'..='z' };
+    (0..=letters.len()).flat_map(move |at| {
+        let (head, tail) = letters.split_at(at);
+        let join = move |middle: &[char], skipped: usize| Some([head, middle, tail.get(skipped..)?].concat());
+        let swapped = tail.first_chunk().and_then(|&[first, second]| join(&[second, first], 2));
+        let with_a_letter = alphabet.clone().flat_map(move |letter| [join(&[letter], 0), join(&[letter], 1)]);
+        [join(&[], 1), swapped].into_iter().chain(with_a_letter).flatten().map(String::from_iter)
+    })
+}
