@@ -35,10 +35,14 @@ impl KnownSecrets {
 
     pub fn remember(&mut self, secret: &str) {
         // A password such as `postgres` is masked where it is labelled, but stays a word everywhere else.
-        let is_ordinary =
+        let is_plain =
             secret.len() < 20 && secret.chars().all(|letter| letter.is_alphabetic() || "_-. ".contains(letter));
-        let is_distinct = !(is_ordinary && looks::is_wordy(secret)) && !secret.contains(MASK);
-        if !(SHORTEST..=LONGEST).contains(&secret.len()) || !is_distinct || self.secrets.len() >= MOST {
+        let is_ordinary = (is_plain || secret.contains("password")) && looks::is_wordy(secret);
+        if is_ordinary
+            || secret.contains(MASK)
+            || !(SHORTEST..=LONGEST).contains(&secret.len())
+            || self.secrets.len() >= MOST
+        {
             return;
         }
         let bytes = secret.as_bytes();

@@ -261,7 +261,9 @@ fn is_secret(label: Label, link: Link, value: &Value<'_>) -> bool {
         (Label::Password, Link::Literal) => !looks::is_code(text) || !text.contains(['(', '[', '.']),
         (Label::Password, Link::Assigned) if value.quoted => is_chosen(text),
         (Label::Password, Link::Told) if value.quoted => is_chosen(text),
-        (Label::Password, Link::Beside) => looks_like_a_password(text) && !looks::is_digest(text),
+        (Label::Password, Link::Beside) => {
+            looks_like_a_password(text) && !looks::is_digest(text) && !text.contains("pass")
+        }
         (Label::Password, _) => looks_like_a_password(text),
         (Label::Key, Link::Literal) => {
             looks::is_random(text, 8) || (looks_like_a_password(text) && !looks::is_code(text))

@@ -9,6 +9,7 @@
 
 mod commands;
 mod cursor;
+mod finder;
 mod known;
 mod labels;
 mod looks;
@@ -69,6 +70,9 @@ impl Redactor {
 
     /// Redacts the string value of a JSON field, whose name may be the only sign that it is a secret.
     pub fn redact_field<'text>(&mut self, name: &str, value: &'text str) -> Cow<'text, str> {
+        if !scan::has_sign(name) {
+            return self.redact(value);
+        }
         match masked(value, self.remembered(value, labels::in_field(name, value))) {
             Some(masked) => self.redact(&masked).into_owned().into(),
             None => self.redact(value),

@@ -32,8 +32,8 @@ pub fn continued(text: &str) -> Found {
 
 /// Whether the next text may be one more line of a key.
 pub fn is_left_open(text: &str, was_open: bool) -> bool {
-    let text = text.trim_end();
-    (text.ends_with("PRIVATE KEY-----") && !text.contains("-----END")) || (was_open && is_key_line(text))
+    (text.trim_ascii_end().ends_with("PRIVATE KEY-----") && !text.contains("-----END"))
+        || (was_open && is_key_line(text))
 }
 
 fn is_key_line(text: &str) -> bool {

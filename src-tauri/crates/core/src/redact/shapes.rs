@@ -3,10 +3,9 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
 use super::cursor::{Cursor, range_of};
-use super::{Found, looks, scan};
+use super::finder::Finder;
+use super::{Found, looks};
 
 /// No key of any shape is shorter.
 const SHORTEST: usize = 20;
@@ -62,31 +61,21 @@ const SHAPES: &[(&[&str], Body)] = &[
     (&["AA"], Body::Telegram),
 ];
 
-static PREFIXES: LazyLock<(AhoCorasick, Vec<Body>)> = LazyLock::new(|| {
-    let (prefixes, bodies): (Vec<&str>, Vec<Body>) =
-        SHAPES.iter().flat_map(|(prefixes, body)| prefixes.iter().map(|prefix| (*prefix, *body))).unzip();
-    (scan::searcher(prefixes), bodies)
-});
+static PREFIXES: LazyLock<Finder<Body>> = LazyLock::new(|| Finder::new(SHAPES));
 
 pub fn find(text: &str, found: &mut Found) {
-    // Random characters nearly always include a digit or a capital, and most long names have neither.
-    let may_be_random =
-        |run: &Range<usize>| text[run.clone()].bytes().any(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'Z'));
-    for run in long_runs(text.as_bytes()).filter(may_be_random) {
-        let (search, bodies) = &*PREFIXES;
-        let mut done = run.start;
-        for prefix in search.find_iter(&text[run.clone()]) {
-            let (start, body_start) = (run.start + prefix.start(), run.start + prefix.end());
-            if start < done || !ends_between_words(&text[..start]) {
-                continue;
-            }
-            let shape = bodies[prefix.pattern().as_usize()];
+    for run in long_runs(text.as_bytes()) {
+        let mut from = run.start;
+        while let Some((start, prefix, shape)) = PREFIXES.next(&text[..run.end], from) {
+            from = start + 1;
+            let body_start = start + prefix.len();
             let is_body = |next: char| next.is_ascii() && is_run_byte(next as u8) && (next != '.' || shape.has_dots());
-            if shape.fits(&text[..start], Cursor::new(text, body_start).take(is_body)) {
-                let rest = text[body_start..].split(|next| !is_body(next)).next().unwrap_or_default();
-                done = body_start + rest.trim_end_matches('.').len();
-                found.push(start..done);
-                found.extend((shape == Body::AwsKeyId).then(|| aws_secret(Cursor::new(text, done))).flatten());
+            let before = &text[..start];
+            if ends_between_words(before) && shape.fits(before, Cursor::new(text, body_start).take(is_body)) {
+                let body = text[body_start..].split(|next| !is_body(next)).next().unwrap_or_default();
+                from = body_start + body.trim_end_matches('.').len();
+                found.push(start..from);
+                found.extend((shape == Body::AwsKeyId).then(|| aws_secret(Cursor::new(text, from))).flatten());
             }
         }
     }
@@ -135,7 +124,9 @@ pub fn ends_between_words(before: &str) -> bool {
 }
 
 fn is_run_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+    /// One bit for each of `-`, `.`, the digits, the letters and `_`. Testing a bit leaves no branch to mispredict.
+    const RUN_BYTES: [u64; 4] = [0x03ff_6000_0000_0000, 0x07ff_fffe_87ff_fffe, 0, 0];
+    RUN_BYTES[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
 }
 
 /// The unbroken runs that are long enough to hold a key. It tests each window from its far end, so that most bytes

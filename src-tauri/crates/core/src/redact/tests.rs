@@ -161,6 +161,7 @@ fn lookalikes_stay() {
         "login(user=user, password=password)",
         "self.password = new_password",
         "password: string;",
+        "fields = ['old_password', 'new_password1']",
         "secret: Option<String>,",
         "DB_PASSWORD=${DB_PASSWORD}",
         "TOKEN=$(cat token.txt)",
