@@ -2,6 +2,8 @@
 //!
 //! Invariant: every process started from here has a cleared environment and a home that is not the real one.
 
+#[cfg(target_os = "linux")]
+pub mod desktop;
 mod home;
 mod live_chat;
 mod model;

@@ -1,11 +1,13 @@
 //! `config.toml`. Every key is optional, and keys that this release does not know are ignored.
 
+mod app;
 mod coordination;
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+pub use self::app::AppSettings;
 pub use self::coordination::*;
 use crate::{Agent, Error, Root};
 
@@ -15,6 +17,7 @@ pub struct Config {
     /// The agents to index. Empty means all.
     pub sources: Vec<Agent>,
     pub coordination: Coordination,
+    pub app: AppSettings,
     pub autopilot: Autopilot,
     pub roots: BTreeMap<String, RootSettings>,
 }
