@@ -3,17 +3,44 @@
 //!
 //! Invariant: a decoder sees nothing but records, so a chat reads the same after its files are gone.
 
+pub(crate) mod edits;
+pub(crate) mod format;
+mod harness;
+pub(crate) mod intake;
+pub(crate) mod json;
+pub(crate) mod jsonl;
+pub mod limits;
+pub(crate) mod narrative;
+mod tail;
+pub(crate) mod tools;
+pub(crate) mod trim;
+
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use recall_core::event::{ChatFacts, Event};
 use recall_core::redact::Redactor;
-use recall_core::{ChatId, Environment, Result, Root};
+use recall_core::{Agent, ChatId, Environment, Result, Root};
+
+pub use self::tail::{Tail, tail};
+
+/// The reader of `agent`'s chats.
+pub fn reader(agent: Agent) -> &'static dyn Reader {
+    format_of(agent)
+}
+
+fn format_of(agent: Agent) -> &'static format::Format {
+    match agent {
+        Agent::Claude => &crate::claude::reader::FORMAT,
+        Agent::Codex => &crate::codex::reader::FORMAT,
+        _ => &format::UNREAD,
+    }
+}
 
 /// One agent's way of storing chats.
 pub trait Reader: Sync {
     /// The folders under which `root` keeps its sources. The engine watches them.
-    fn folders(&self, root: &Root, environment: &Environment) -> Vec<PathBuf>;
+    fn folders(&self, root: &Root, environment: &Environment) -> Vec<Folder>;
 
     /// Every source of `root`. It lists folders and opens no file.
     fn sources(&self, root: &Root, environment: &Environment) -> Vec<Source>;
@@ -21,11 +48,23 @@ pub trait Reader: Sync {
     /// The source that a change to `path` concerns, if any.
     fn source_at(&self, root: &Root, environment: &Environment, path: &Path) -> Option<Source>;
 
-    /// Streams the records that `source` gained since `position`, or all of them if it was rewritten.
+    /// Streams the records that `source` gained since `position`, or all of them if it was rewritten. A record may
+    /// come again, with the same identity.
     fn read(&self, source: &Source, position: Option<&str>, sink: &mut dyn Sink) -> Result<Reading>;
 
     /// A decoder for `chat`, either fresh or as [`Decoder::save`] left it.
     fn decoder(&self, chat: &ChatId, saved: Option<&str>) -> Result<Box<dyn Decoder>>;
+
+    /// An archived record with its texts passed through `redactor` once more, for when the rules have changed.
+    fn redact_again(&self, record: &str, redactor: &mut Redactor) -> String;
+}
+
+/// A folder that holds sources, or will once the agent has run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folder {
+    pub path: PathBuf,
+    /// How many levels down a source can lie. At 1, only the folder's own files need watching.
+    pub depth: usize,
 }
 
 /// A file or database that holds chats.

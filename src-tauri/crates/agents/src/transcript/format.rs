@@ -1,0 +1,118 @@
+//! What sets one agent's storage apart, and the [`Reader`] that follows from it.
+//!
+//! Invariant: only a regular file is a source. Links are followed; pipes, devices and link loops are passed over.
+
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use recall_core::redact::Redactor;
+use recall_core::{ChatId, Context, Environment, Result, Root};
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::intake::Intake;
+use super::trim::{self, Shape};
+use super::{Decoder, Folder, Reader, Reading, Sink, Source};
+
+pub struct Format {
+    pub folders: fn(&Root, &Environment) -> Vec<Folder>,
+    /// What a file in one of those folders holds, judged by its path alone.
+    pub holds: fn(&Path) -> Option<Holds>,
+    /// Hands in the records after a position, and returns the next position.
+    pub read: fn(&mut Intake<'_>, Option<&str>) -> Result<String>,
+    pub shape: &'static Shape,
+    pub decoder: fn(&ChatId, Option<&str>) -> Decoding,
+}
+
+pub type Decoding = Result<Box<dyn Decoder>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    Messages,
+    /// Additions to chats that are kept elsewhere.
+    Extras,
+    /// Messages in SQLite, where a change may so far be only in the write-ahead log.
+    Database,
+}
+
+/// The format of an agent whose chats this release does not read.
+pub static UNREAD: Format = Format {
+    folders: |_, _| Vec::new(),
+    holds: |_| None,
+    read: |_, _| Ok(String::new()),
+    shape: &Shape::Drop,
+    decoder: |chat, _| Err(recall_core::Error::failed(format!("cannot read chats of {}", chat.agent().title()))),
+};
+
+impl Folder {
+    pub(crate) fn new(path: impl Into<PathBuf>, depth: usize) -> Self {
+        Self { path: path.into(), depth }
+    }
+
+    fn reaches(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.path).is_ok_and(|rest| rest.components().count() <= self.depth)
+    }
+}
+
+/// The name of the file at `path`, or of the folder that many `levels` above it.
+pub fn name(path: &Path, levels: usize) -> &str {
+    path.iter().nth_back(levels).and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+impl Reader for Format {
+    fn folders(&self, root: &Root, environment: &Environment) -> Vec<Folder> {
+        (self.folders)(root, environment)
+    }
+
+    fn sources(&self, root: &Root, environment: &Environment) -> Vec<Source> {
+        let walk = |folder: Folder| WalkDir::new(folder.path).min_depth(1).max_depth(folder.depth).follow_links(true);
+        let entries = self.folders(root, environment).into_iter().flat_map(walk).flatten();
+        entries
+            .filter_map(|entry| {
+                let holds = (self.holds)(entry.path())?;
+                source(entry.into_path(), holds)
+            })
+            .collect()
+    }
+
+    fn source_at(&self, root: &Root, environment: &Environment, path: &Path) -> Option<Source> {
+        let path = path.to_str().and_then(|path| path.strip_suffix("-wal")).map_or(path, Path::new);
+        let holds = (self.holds)(path)?;
+        let is_ours = self.folders(root, environment).iter().any(|folder| folder.reaches(path));
+        is_ours.then(|| source(path.to_owned(), holds))?
+    }
+
+    fn read(&self, source: &Source, position: Option<&str>, sink: &mut dyn Sink) -> Result<Reading> {
+        let mut intake = Intake::new(&source.path, self.shape, sink);
+        let position =
+            (self.read)(&mut intake, position).with_context(|| format!("cannot read {}", source.path.display()))?;
+        Ok(intake.finish(position))
+    }
+
+    fn decoder(&self, chat: &ChatId, saved: Option<&str>) -> Decoding {
+        (self.decoder)(chat, saved)
+    }
+
+    fn redact_again(&self, record: &str, redactor: &mut Redactor) -> String {
+        trim::redact_again(record, self.shape, redactor)
+    }
+}
+
+fn source(path: PathBuf, holds: Holds) -> Option<Source> {
+    let file = fs::metadata(&path).ok().filter(Metadata::is_file)?;
+    let log = (holds == Holds::Database).then(|| {
+        let mut log = path.clone().into_os_string();
+        log.push("-wal");
+        // Merely opening a database leaves an empty log.
+        fs::metadata(log).ok().filter(|log| log.len() > 0)
+    });
+    let (mut stamp, mut size, mut modified) = (0, 0, Timestamp::UNIX_EPOCH);
+    for part in std::iter::once(file).chain(log.flatten()) {
+        let time = part.modified().ok().and_then(|time| Timestamp::try_from(time).ok()).unwrap_or_default();
+        stamp = xxh3_64_with_seed(&time.as_nanosecond().to_le_bytes(), stamp ^ part.len());
+        size += part.len();
+        modified = modified.max(time);
+    }
+    Some(Source { path, stamp, size, modified, holds_messages: holds != Holds::Extras })
+}

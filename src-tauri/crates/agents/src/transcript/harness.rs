@@ -1,0 +1,103 @@
+//! Tells the person's words from the blocks that a harness, a hook or Recall files with them under the user's role.
+
+use recall_core::text::INJECTION_TAG;
+
+/// The tags that agents put around their own text. One list serves all, since they borrow each other's.
+const TAGS: &[&str] = &[
+    INJECTION_TAG,
+    "additional_data",
+    "agent_skills",
+    "agent_transcripts",
+    "attached_files",
+    "available_skills",
+    "bash-input",
+    "bash-notification",
+    "bash-stderr",
+    "bash-stdout",
+    "browser_state",
+    "codex_internal_context",
+    "command-args",
+    "command-message",
+    "command-name",
+    "cross-session-message",
+    "environment_context",
+    "git_status",
+    "hook_context",
+    "hook_prompt",
+    "hooks_context",
+    "ide_diagnostics",
+    "ide_opened_file",
+    "ide_selection",
+    "in-app-browser-context",
+    "local-command-caveat",
+    "local-command-stderr",
+    "local-command-stdout",
+    "memory-context",
+    "open_and_recently_viewed_files",
+    "session-start-hook",
+    "session_context",
+    "skill",
+    "state_snapshot",
+    "subagent_notification",
+    "system-reminder",
+    "system_notification",
+    "system_reminder",
+    "task-notification",
+    "teammate-message",
+    "turn_aborted",
+    "user-prompt-submit-hook",
+    "user_action",
+    "user_info",
+    "user_instructions",
+    "user_shell_command",
+];
+
+/// Splits a user message into what was typed and the harness's blocks. A tag that is never closed is only a mention.
+pub fn separate(message: &str) -> (String, Vec<&str>) {
+    let (mut typed, mut blocks, mut rest) = (String::new(), Vec::new(), message);
+    let mut unclosed = Vec::new();
+    while let Some(start) = rest.find('<') {
+        typed.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let length = opening_tag(rest).filter(|tag| !unclosed.contains(tag)).and_then(|tag| {
+            let closing = format!("</{tag}>");
+            let end = rest.find(&closing).map(|at| at + closing.len());
+            unclosed.extend(end.is_none().then_some(tag));
+            end
+        });
+        match length {
+            Some(length) => blocks.push(&rest[..length]),
+            None => typed.push('<'),
+        }
+        rest = &rest[length.unwrap_or(1)..];
+    }
+    typed.push_str(rest);
+    (typed, blocks)
+}
+
+fn opening_tag(text: &str) -> Option<&'static str> {
+    TAGS.iter().copied().find(|tag| text[1..].strip_prefix(tag).is_some_and(|after| after.starts_with(['>', ' '])))
+}
+
+#[cfg(test)]
+mod tests {
+    use recall_core::text::injection;
+
+    use super::*;
+
+    #[test]
+    fn blocks_around_a_prompt_are_not_typed() {
+        let note = injection("Another chat is here.");
+        let message = format!("{note}Use Vec<u8>.<hook_prompt id=\"1\">Go on</hook_prompt>");
+        assert_eq!(
+            separate(&message),
+            ("Use Vec<u8>.".into(), vec![&*note, "<hook_prompt id=\"1\">Go on</hook_prompt>"])
+        );
+    }
+
+    #[test]
+    fn a_mention_of_a_tag_is_typed() {
+        let message = "What is <system-reminder> for, and <skills>?</skills>";
+        assert_eq!(separate(message), (message.into(), vec![]));
+    }
+}

@@ -1,0 +1,83 @@
+//! Where a reader hands in what it finds: records go trimmed to the sink, and flaws into the [`Reading`].
+
+use std::fmt;
+use std::path::Path;
+
+use jiff::Timestamp;
+use recall_core::{ChatId, Result};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::json::{Flaw, Json, Parser};
+use super::trim::{Shape, trim};
+use super::{Reading, Record, Sink, limits};
+
+pub struct Intake<'a> {
+    pub path: &'a Path,
+    /// Set to read only this much of a file's end, and to hand its records on as they are.
+    pub tail_bytes: Option<u64>,
+    shape: &'static Shape,
+    sink: &'a mut dyn Sink,
+    reading: Reading,
+    buffer: Vec<u8>,
+}
+
+/// A record's identity, made of whatever stays the same when the record is met again.
+pub fn identity(parts: &[&str]) -> u64 {
+    parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(path: &'a Path, shape: &'static Shape, sink: &'a mut dyn Sink) -> Self {
+        Self { path, tail_bytes: None, shape, sink, reading: Reading::default(), buffer: Vec::new() }
+    }
+
+    pub fn finish(self, position: String) -> Reading {
+        Reading { position, ..self.reading }
+    }
+
+    /// Archives as much of `record` as the agent's shape keeps, which may be nothing.
+    pub fn keep(&mut self, chat: &ChatId, identity: u64, at: Option<Timestamp>, record: Json<'_>) -> Result<()> {
+        let shape = self.shape.resolve(record);
+        match shape {
+            Shape::Drop => return Ok(()),
+            Shape::Unknown => self.reading.unknown = self.reading.unknown.saturating_add(1),
+            _ => {}
+        }
+        if self.tail_bytes.is_some() {
+            return self.sink.record(chat, Record { identity, at, json: record.raw() });
+        }
+        let Some(redactor) = self.sink.redactor(chat) else { return Ok(()) };
+        self.buffer.clear();
+        trim(record, shape, redactor, &mut self.buffer);
+        self.sink.record(chat, Record { identity, at, json: str::from_utf8(&self.buffer)? })
+    }
+
+    /// Archives a record that the reader put together, from a database row or a file beside the transcript.
+    pub fn keep_built(&mut self, chat: &ChatId, identity: u64, at: Option<Timestamp>, record: &str) -> Result<()> {
+        match Parser::default().parse(record) {
+            Ok(record) => self.keep(chat, identity, at, record),
+            Err(flaw) => {
+                self.skip(flaw);
+                Ok(())
+            }
+        }
+    }
+
+    /// Counts a record that could not be read. One that is past a limit is worth a warning; a torn one is not.
+    pub fn skip(&mut self, flaw: Flaw) {
+        self.reading.skipped = self.reading.skipped.saturating_add(1);
+        match flaw {
+            Flaw::Malformed => {}
+            Flaw::TooLong => self.warn(format_args!("skipped a record of over {} MiB", limits::LINE_BYTES >> 20)),
+            Flaw::TooDeep => self.warn(format_args!("skipped a record nested over {} deep", limits::NESTING)),
+            Flaw::TooManyValues => self.warn(format_args!("skipped a record of over {} values", limits::VALUES)),
+        }
+    }
+
+    pub fn warn(&mut self, problem: impl fmt::Display) {
+        let warning = format!("{}: {problem}", self.path.display());
+        if !self.reading.warnings.contains(&warning) {
+            self.reading.warnings.push(warning);
+        }
+    }
+}

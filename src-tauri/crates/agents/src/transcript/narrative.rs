@@ -1,0 +1,210 @@
+//! The part of decoding that no agent does differently: who said a text, pairing a call with its result, and the edits
+//! and commits that follow from a call.
+//!
+//! Invariant: all that a decoder remembers is in what it saves, so any split of the records gives the same events.
+
+use jiff::Timestamp;
+use recall_core::event::{
+    ChatFacts, Edit, Event, EventKind, Operation, Outcome, Said, Speaker, Tokens, ToolCall, ToolKind, Usage,
+};
+use recall_core::{ChatId, Context};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::format::Decoding;
+use super::json::{Json, Parser};
+use super::{Decoder, edits, harness, tools};
+
+/// Calls beyond this many are taken never to have ended, so that the saved state stays small.
+const MOST_OPEN_CALLS: usize = 200;
+
+/// One agent's reading of its records. Its fields are what it must remember between them.
+pub trait Narrator: Default + Serialize + DeserializeOwned + Send + 'static {
+    fn tell(&mut self, record: Json<'_>, narrative: &mut Narrative);
+}
+
+pub fn decoder<Agent: Narrator>(chat: &ChatId, saved: Option<&str>) -> Decoding {
+    let (narrator, narrative): (Agent, _) = match saved {
+        Some(saved) => serde_json::from_str(saved).with_context(|| format!("cannot carry on reading {chat}"))?,
+        None => (Agent::default(), Narrative::new(chat.clone())),
+    };
+    Ok(Box::new(Narration { narrator, narrative, parser: Parser::default() }))
+}
+
+struct Narration<Agent> {
+    narrator: Agent,
+    narrative: Narrative,
+    parser: Parser,
+}
+
+impl<Agent: Narrator> Decoder for Narration<Agent> {
+    fn decode(&mut self, record: &str, events: &mut Vec<Event>) {
+        self.narrator.tell(self.parser.lenient(record), &mut self.narrative);
+        events.append(&mut self.narrative.events);
+    }
+
+    fn facts(&self) -> ChatFacts {
+        self.narrative.facts.clone()
+    }
+
+    fn save(&self) -> String {
+        serde_json::to_string(&(&self.narrator, &self.narrative)).unwrap_or_default()
+    }
+}
+
+/// A chat as far as it has been told.
+#[derive(Serialize, Deserialize)]
+pub struct Narrative {
+    pub chat: ChatId,
+    pub facts: ChatFacts,
+    /// The time of the record in hand, which its events get.
+    pub at: Option<Timestamp>,
+    open_calls: Vec<(String, Call)>,
+    #[serde(skip)]
+    events: Vec<Event>,
+}
+
+/// A tool call without its result.
+#[derive(Serialize, Deserialize)]
+pub struct Call {
+    pub name: String,
+    pub kind: ToolKind,
+    pub subject: String,
+    makes_commits: bool,
+    /// The input of an editing tool, as JSON.
+    input: Option<String>,
+}
+
+impl Call {
+    /// `input` is the arguments, as a value or as JSON inside a string.
+    pub fn new(name: &str, input: Json<'_>) -> Self {
+        let (text, mut parser) = (input.text(), Parser::default());
+        let inner = if text.trim_start().starts_with('{') { parser.lenient(&text) } else { Json::default() };
+        let (input, kind) = (inner.or(input), tools::kind(name));
+        let command = || tools::command(input.any(&["command", "cmd"]));
+        Self {
+            name: name.to_owned(),
+            kind,
+            subject: tools::subject(kind, input),
+            makes_commits: kind == ToolKind::Shell && command().is_some_and(|command| tools::makes_commits(&command)),
+            input: (kind == ToolKind::Edit).then(|| input.raw().to_owned()),
+        }
+    }
+
+    pub fn about(name: &str, kind: ToolKind, subject: String) -> Self {
+        Self { name: name.to_owned(), kind, subject, makes_commits: false, input: None }
+    }
+
+    /// Whether [`Narrative::finish`] will find the commit `sha` in `output`.
+    pub fn announces(&self, sha: &str, output: &str) -> bool {
+        self.makes_commits && tools::commit_lines(output).any(|(_, own)| own.starts_with(sha) || sha.starts_with(own))
+    }
+
+    /// The changes that the call asked for.
+    pub fn requested_edits(&self) -> Vec<Edit> {
+        let Some(input) = &self.input else { return Vec::new() };
+        edits::requested(&self.name, Parser::default().lenient(input))
+    }
+}
+
+impl Narrative {
+    fn new(chat: ChatId) -> Self {
+        Self { chat, facts: ChatFacts::default(), at: None, open_calls: Vec::new(), events: Vec::new() }
+    }
+
+    /// Another chat of the same agent.
+    pub fn relative(&self, id: Json<'_>) -> Option<ChatId> {
+        id.string().map(|id| ChatId::new(self.chat.agent(), id)).filter(|other| *other != self.chat)
+    }
+
+    pub fn set_folder(&mut self, folder: Json<'_>) {
+        if self.facts.folder.is_none() {
+            self.facts.folder = folder.string();
+        }
+    }
+
+    pub fn set_title(&mut self, title: Json<'_>) {
+        self.facts.title = title.string().filter(|title| !title.trim().is_empty()).or(self.facts.title.take());
+    }
+
+    pub fn push(&mut self, kind: EventKind) {
+        self.events.push(Event { at: self.at, kind });
+    }
+
+    pub fn say(&mut self, by: Speaker, text: &str) {
+        let text = text.trim();
+        if !text.is_empty() {
+            self.push(EventKind::Said(Said { by, text: text.to_owned() }));
+        }
+    }
+
+    /// A message under the user's role. What is not the harness's is the person's or, in a subagent, its parent's.
+    pub fn prompt(&mut self, message: &str) {
+        self.prompt_by(if self.facts.parent.is_some() { Speaker::OtherChat } else { Speaker::Person }, message);
+    }
+
+    pub fn prompt_by(&mut self, by: Speaker, message: &str) {
+        let (typed, blocks) = harness::separate(message);
+        self.say(by, &typed);
+        self.say(Speaker::Harness, &blocks.join("\n"));
+    }
+
+    /// Notes a call whose result comes in a later record.
+    pub fn open(&mut self, id: &str, call: Call) {
+        self.close(id);
+        if self.open_calls.len() == MOST_OPEN_CALLS {
+            self.open_calls.remove(0);
+        }
+        self.open_calls.push((id.to_owned(), call));
+    }
+
+    /// The call that a result belongs to. Only the first result for an id finds it.
+    pub fn close(&mut self, id: &str) -> Option<Call> {
+        let index = self.open_calls.iter().position(|(own, _)| own == id)?;
+        Some(self.open_calls.remove(index).1)
+    }
+
+    /// Tells of a finished call, and of its commits. A call that succeeded also made edits: those `recorded` in its
+    /// result, or else those that it asked for.
+    pub fn finish(&mut self, call: Call, outcome: Outcome, output: &str, recorded: Vec<Edit>) {
+        let edits = match outcome {
+            Outcome::Succeeded if recorded.is_empty() => call.requested_edits(),
+            Outcome::Succeeded => recorded,
+            _ => Vec::new(),
+        };
+        // A commit stands even if a later part of the command line, such as a push, failed.
+        let commits = if call.makes_commits { tools::commits(output) } else { Vec::new() };
+        let Call { name, kind, subject, .. } = call;
+        self.push(EventKind::Tool(ToolCall { name, kind, subject, outcome, output: output.trim_end().to_owned() }));
+        for mut edit in edits {
+            edit.path = edits::absolute(self.facts.folder.as_deref(), &edit.path);
+            if let Operation::Move { to } = &mut edit.operation {
+                *to = edits::absolute(self.facts.folder.as_deref(), to);
+            }
+            self.push(EventKind::Edit(edit));
+        }
+        for commit in commits {
+            self.push(EventKind::Commit(commit));
+        }
+    }
+
+    /// Tells what a model call used. `call` must be unique beyond this chat.
+    pub fn spend(&mut self, call: impl Into<String>, model: &str, tokens: Tokens) {
+        self.spend_priced(Usage { call: call.into(), model: model.to_owned(), tokens, fast: false, us_only: false });
+    }
+
+    pub fn spend_priced(&mut self, mut usage: Usage) {
+        if usage.model.is_empty() {
+            usage.model = "unknown".to_owned();
+        }
+        if usage.tokens.total() > 0 {
+            self.push(EventKind::Usage(usage));
+        }
+    }
+}
+
+/// Tokens from a provider whose count of the prompt includes the cached part.
+pub fn inclusive_tokens(prompt: u64, cache_read: u64, cache_write: u64, output: u64) -> Tokens {
+    let input = prompt.saturating_sub(cache_read).saturating_sub(cache_write);
+    Tokens { input, cache_read, cache_write, cache_write_long: 0, output }
+}

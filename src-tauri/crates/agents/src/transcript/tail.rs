@@ -1,0 +1,55 @@
+//! The end of one transcript, for a hook that has a millisecond to learn what a chat just did.
+//!
+//! Invariant: nothing here is redacted or trimmed, so a caller redacts whatever it stores.
+
+use std::path::Path;
+
+use recall_core::event::{ChatFacts, Event};
+use recall_core::redact::Redactor;
+use recall_core::{Agent, ChatId, Result};
+
+use super::format::Holds;
+use super::intake::Intake;
+use super::{Decoder, Reader, Record, Sink, format_of, jsonl};
+
+pub struct Tail {
+    pub chat: ChatId,
+    pub facts: ChatFacts,
+    pub events: Vec<Event>,
+}
+
+/// Decodes the first line of the transcript at `path` and its last `bytes`. A database or a compressed file has no tail.
+pub fn tail(agent: Agent, path: &Path, bytes: u64) -> Result<Option<Tail>> {
+    let format = format_of(agent);
+    if (format.holds)(path) != Some(Holds::Messages) || jsonl::is_compressed(path) {
+        return Ok(None);
+    }
+    let mut listener = Listener { reader: format, unused: Redactor::new(0), chat: None, events: Vec::new() };
+    let mut intake = Intake::new(path, format.shape, &mut listener);
+    intake.tail_bytes = Some(bytes);
+    (format.read)(&mut intake, None)?;
+    let Listener { chat, events, .. } = listener;
+    Ok(chat.map(|(chat, decoder)| Tail { chat, facts: decoder.facts(), events }))
+}
+
+struct Listener {
+    reader: &'static dyn Reader,
+    unused: Redactor,
+    chat: Option<(ChatId, Box<dyn Decoder>)>,
+    events: Vec<Event>,
+}
+
+impl Sink for Listener {
+    fn redactor(&mut self, _chat: &ChatId) -> Option<&mut Redactor> {
+        Some(&mut self.unused)
+    }
+
+    fn record(&mut self, chat: &ChatId, record: Record<'_>) -> Result<()> {
+        let (_, decoder) = match &mut self.chat {
+            Some(known) => known,
+            None => self.chat.insert((chat.clone(), self.reader.decoder(chat, None)?)),
+        };
+        decoder.decode(record.json, &mut self.events);
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! The readers, from files on disk to events.
+
+mod archive;
+mod recordings;
