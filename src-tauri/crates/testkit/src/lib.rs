@@ -25,7 +25,6 @@ pub fn skip(why: &str) {
     assert!(std::env::var_os("CI").is_none(), "this test cannot be skipped in CI: {why}");
     let thread = std::thread::current();
     // Written past the test harness, which hides what a passing test prints.
-    writeln!(std::io::stderr(), "skipped {}: {why}", thread.name().unwrap_or("a test")).ok();
     let line = format!("skipped {}: {why}\n", thread.name().unwrap_or("a test"));
     std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
