@@ -13,6 +13,8 @@ pub mod held;
 pub mod hook;
 pub mod outline;
 mod places;
+pub mod prices;
+pub mod project;
 pub mod redact;
 mod root;
 pub mod text;

@@ -23,6 +23,10 @@ impl Places {
         self.data.join("config.toml")
     }
 
+    pub fn projects(&self) -> PathBuf {
+        self.notes.join("projects.yaml")
+    }
+
     pub fn archive(&self) -> PathBuf {
         self.data.join("archive.db")
     }

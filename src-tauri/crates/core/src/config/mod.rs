@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 pub use self::app::AppSettings;
 pub use self::coordination::*;
+use crate::prices::Rates;
 use crate::{Agent, Error, Root};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -20,6 +21,9 @@ pub struct Config {
     pub app: AppSettings,
     pub autopilot: Autopilot,
     pub roots: BTreeMap<String, RootSettings>,
+    /// The person's own prices, by model.
+    pub prices: BTreeMap<String, Rates>,
+    pub links: Links,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -34,6 +38,18 @@ pub struct RootSettings {
     pub index: Option<bool>,
     pub connect: Option<bool>,
     pub mine: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Links {
+    pub enabled: bool,
+}
+
+impl Default for Links {
+    fn default() -> Self {
+        Self { enabled: true }
+    }
 }
 
 impl Config {

@@ -1,0 +1,190 @@
+//! What a model call costs at list prices.
+//!
+//! Invariant: a model that is in no table has no price. It is never free, and never priced as a similar name.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use serde::Deserialize;
+
+use crate::event::Tokens;
+
+const PUBLISHED: &str = include_str!("published.csv");
+const ANNOUNCED: &str = include_str!("announced.csv");
+
+const FAST_MODE: f64 = 2.0;
+const US_ONLY: f64 = 1.1;
+
+/// Where the built-in prices come from, and when they were read.
+pub fn source() -> &'static str {
+    PUBLISHED.lines().next().unwrap_or_default().trim_start_matches("# ")
+}
+
+/// Dollars for a million tokens. This is also a `[prices."MODEL"]` table of the config.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Rates {
+    pub input: Rate,
+    /// The price of input, if absent.
+    pub cache_read: Option<Rate>,
+    /// The price of input, if absent.
+    pub cache_write: Option<Rate>,
+    /// Twice the price of input, if absent.
+    pub cache_write_long: Option<Rate>,
+    pub output: Rate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Rate(f64);
+
+impl TryFrom<f64> for Rate {
+    type Error = &'static str;
+
+    fn try_from(dollars: f64) -> Result<Self, Self::Error> {
+        (dollars.is_finite() && dollars >= 0.0).then_some(Self(dollars)).ok_or("a price is zero or more dollars")
+    }
+}
+
+impl Rates {
+    pub fn dollars(&self, tokens: &Tokens) -> f64 {
+        let input = self.input.0;
+        let rate = |own: Option<Rate>, otherwise: f64| own.map_or(otherwise, |own| own.0);
+        let parts = [
+            (tokens.input, input),
+            (tokens.cache_read, rate(self.cache_read, input)),
+            (tokens.cache_write, rate(self.cache_write, input)),
+            (tokens.cache_write_long, rate(self.cache_write_long, input * 2.0)),
+            (tokens.output, self.output.0),
+        ];
+        parts.iter().map(|&(count, rate)| count as f64 * rate).sum::<f64>() / 1e6
+    }
+}
+
+/// One model's prices over time and by the length of the prompt.
+#[derive(Clone, Debug)]
+pub struct Price {
+    /// By first day, then by length.
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    from: Timestamp,
+    prompt_over: u64,
+    rates: Rates,
+}
+
+impl Price {
+    /// The price of `model`: the person's own from `overrides`, or else the list price.
+    pub fn of(model: &str, overrides: &BTreeMap<String, Rates>) -> Option<Self> {
+        let name = plain_name(model);
+        match overrides.get(model).or_else(|| Some(overrides.iter().find(|(own, _)| plain_name(own) == name)?.1)) {
+            Some(&rates) => Some(Self { steps: vec![Step { from: Timestamp::MIN, prompt_over: 0, rates }] }),
+            None => LIST_PRICES.get(&name).cloned(),
+        }
+    }
+
+    /// What one call cost on its day. A long prompt reprices the whole call, not only the excess.
+    pub fn dollars(&self, tokens: &Tokens, at: Timestamp) -> f64 {
+        let prompt = tokens.prompt();
+        let applies = |step: &&Step| step.from <= at && (step.prompt_over == 0 || prompt > step.prompt_over);
+        self.steps.iter().rfind(applies).unwrap_or(&self.steps[0]).rates.dollars(tokens)
+    }
+}
+
+/// The factor for a call's dearer options.
+pub fn surcharge(fast: bool, us_only: bool) -> f64 {
+    (if fast { FAST_MODE } else { 1.0 }) * (if us_only { US_ONLY } else { 1.0 })
+}
+
+/// A name without what gateways and snapshots add to it: `us.anthropic.claude-opus-4-5-20251101-v1:0` is
+/// `claude-opus-4-5`.
+fn plain_name(model: &str) -> String {
+    let name = model.trim().to_lowercase();
+    let name = name.rsplit('/').next().unwrap_or_default();
+    let name = name.rsplit("anthropic.").next().unwrap_or_default();
+    let name = name.split(['@', '[']).next().unwrap_or_default().replace('.', "-");
+    let name = name.trim_end_matches("-v1:0").trim_end_matches("-v2:0").trim_end_matches("-latest");
+    let without_date = |length: usize, format: &str| {
+        let (rest, date) = name.split_at_checked(name.len().checked_sub(length)?)?;
+        Date::strptime(format, date).ok().filter(|date| date.year() > 2000).map(|_| rest)
+    };
+    without_date(9, "-%Y%m%d").or_else(|| without_date(11, "-%Y-%m-%d")).unwrap_or(name).to_owned()
+}
+
+static LIST_PRICES: LazyLock<BTreeMap<String, Price>> =
+    LazyLock::new(|| table(ANNOUNCED).into_iter().chain(table(PUBLISHED)).collect());
+
+fn table(text: &str) -> BTreeMap<String, Price> {
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).comment(Some(b'#')).from_reader(text.as_bytes());
+    let mut prices = BTreeMap::new();
+    for row in reader.deserialize() {
+        let (names, from, prompt_over, rates): (String, Option<Date>, u64, Rates) =
+            row.expect("the tables are fixed, and tested");
+        let from = from.and_then(|day| Offset::UTC.to_timestamp(day.into()).ok()).unwrap_or(Timestamp::MIN);
+        for name in names.split(' ') {
+            let price = prices.entry(name.to_owned()).or_insert(Price { steps: Vec::new() });
+            price.steps.push(Step { from, prompt_over, rates });
+        }
+    }
+    prices
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn dollars(
+        model: &str,
+        day: &str,
+        [input, cache_read, cache_write, cache_write_long, output]: [u64; 5],
+    ) -> Option<f64> {
+        let tokens = Tokens { input, cache_read, cache_write, cache_write_long, output };
+        let dollars = Price::of(model, &BTreeMap::new())?.dollars(&tokens, format!("{day}T12:00:00Z").parse().unwrap());
+        Some((dollars * 1e9).round() / 1e9)
+    }
+
+    #[rstest]
+    #[case::input_and_output("claude-opus-5-5", [10_000, 0, 0, 0, 1_000], 0.06)]
+    #[case::cache_read("claude-opus-5-5", [0, 100_000, 0, 0, 0], 0.02)]
+    #[case::short_cache_write("claude-opus-5-5", [0, 0, 10_000, 0, 0], 0.05)]
+    #[case::long_cache_write("claude-opus-5-5", [0, 0, 0, 10_000, 0], 0.08)]
+    #[case::long_cache_write_of_openai("gpt-6.2-sol", [0, 0, 0, 10_000, 0], 0.04)]
+    #[case::at_the_long_prompt_limit("claude-haiku-5-5", [100_000, 0, 0, 0, 1_000], 0.0105)]
+    #[case::cached_tokens_make_a_prompt_long("claude-haiku-5-5", [1_000, 100_000, 0, 0, 1_000], 0.008)]
+    #[case::long_prompt_of_openai("gpt-6.2-sol", [300_000, 0, 0, 0, 10_000], 1.35)]
+    #[case::announced_model("claude-sonnet-5-6", [10_000, 0, 0, 0, 1_000], 0.03)]
+    #[case::dated_snapshot("claude-sonnet-4-5-20250929", [10_000, 0, 0, 0, 0], 0.03)]
+    #[case::through_a_gateway("us.anthropic.claude-opus-4-5-20251101-v1:0", [10_000, 0, 0, 0, 0], 0.05)]
+    #[case::through_a_router("Anthropic/Claude-Opus-5.5[1m]", [10_000, 0, 0, 0, 0], 0.04)]
+    fn worked_examples(#[case] model: &str, #[case] tokens: [u64; 5], #[case] expected: f64) {
+        assert_eq!(dollars(model, "2026-12-25", tokens), Some(expected));
+    }
+
+    #[rstest]
+    #[case("2026-08-20", 0.8)]
+    #[case("2026-08-21", 0.6)]
+    #[case("2026-11-30", 0.6)]
+    #[case("2026-12-01", 0.8)]
+    fn a_call_costs_what_it_did_on_its_day(#[case] day: &str, #[case] expected: f64) {
+        assert_eq!(dollars("gpt-5.6-sol", day, [100_000, 0, 0, 0, 10_000]), Some(expected));
+    }
+
+    #[test]
+    fn dearer_options_multiply() {
+        assert_eq!([surcharge(true, false), surcharge(false, true), surcharge(true, true)], [2.0, 1.1, 2.2]);
+    }
+
+    #[rstest]
+    #[case("claude-opus-5-9")]
+    #[case("gpt-6.2-sol-turbo")]
+    #[case("")]
+    fn an_unknown_model_has_no_price(#[case] model: &str) {
+        assert_eq!(dollars(model, "2026-12-25", [1; 5]), None);
+    }
+}
