@@ -13,6 +13,7 @@ pub mod held;
 pub mod hook;
 pub mod outline;
 mod places;
+pub mod policy;
 pub mod prices;
 pub mod project;
 pub mod redact;

@@ -48,6 +48,16 @@ impl Places {
         self.data.join("recall.log")
     }
 
+    /// Where a damaged index is set aside.
+    pub fn damaged_index(&self) -> PathBuf {
+        self.data.join("index.db.damaged")
+    }
+
+    /// Whoever holds the lock on this file may add to the archive and the index.
+    pub fn indexing_lock(&self) -> PathBuf {
+        self.data.join("indexing.lock")
+    }
+
     /// Whoever holds the lock on this file is the engine.
     pub fn engine_lock(&self) -> PathBuf {
         self.data.join("engine.lock")

@@ -2,8 +2,11 @@
 //!
 //! Each module adds the methods of one concept, which return view types. `--json`, MCP and the UI all use those types.
 
+pub mod chats;
 pub mod coordination;
+pub mod indexing;
 pub mod log;
+pub mod privacy;
 mod roots;
 mod settings;
 

@@ -21,6 +21,18 @@ pub fn start(places: &Places) {
     let _ = subscriber.with(Targets::new().with_target("recall", tracing::Level::INFO)).try_init();
 }
 
+/// Replaces each line of the log with what `change` gives for it, which may be nothing.
+pub(crate) fn rewrite(places: &Places, change: impl Fn(&str) -> Option<String>) -> recall_core::Result<()> {
+    for path in [places.log(), places.log().with_extension("log.old")].into_iter().filter(|path| path.exists()) {
+        let before = String::from_utf8_lossy(&std::fs::read(&path)?).into_owned();
+        let after: String = before.lines().filter_map(&change).map(|line| line + "\n").collect();
+        if after != before {
+            private::write(&path, after.as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
 struct LogLine(PathBuf);
 
 impl Write for LogLine {

@@ -109,6 +109,14 @@ pub fn tidy(connection: &Connection) -> Result<()> {
     Ok(())
 }
 
+/// Reads the whole file, and fails with [`Damage`] if SQLite finds its structure broken.
+pub fn check(connection: &Connection) -> Result<()> {
+    match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? {
+        finding if finding == "ok" => Ok(()),
+        finding => Err(Damage(recall_core::text::one_line(&finding)).into()),
+    }
+}
+
 /// The database at `path` and the two files that SQLite keeps beside it.
 pub fn files(path: &Path) -> [PathBuf; 3] {
     ["", "-wal", "-shm"].map(|suffix| {

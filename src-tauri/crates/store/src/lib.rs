@@ -1,5 +1,6 @@
 //! The SQLite stores. All of Recall's SQL is in this crate.
 
+pub mod archive;
 mod columns;
 pub mod database;
 pub mod index;

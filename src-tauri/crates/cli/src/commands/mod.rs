@@ -1,6 +1,15 @@
 //! The list of commands. Each has a module with its `Args` and a `run` function.
 
 mod completions;
+mod forget;
+mod held;
+mod index;
+mod memory;
+mod private;
+mod recent;
+mod secrets;
+mod show;
+mod stats;
 
 use clap::{Parser, Subcommand};
 use recall_core::Result;
@@ -16,14 +25,34 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the latest chats
+    Recent(recent::Args),
+    /// Read a chat
+    Show(show::Args),
+    /// Show how much is archived
+    Stats(stats::Args),
+    /// Archive and index whatever is new in your agents' chats
+    Index(index::Args),
+    /// Look after what agents are told
+    Memory(memory::Args),
+    /// Erase a chat or a project from Recall for good
+    Forget(forget::Args),
+    /// Keep what is said for a while out of Recall
+    Private(private::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
 
 impl Cli {
     pub fn run(self, api: &Api) -> Result<()> {
-        let _ = api;
         match self.command {
+            Command::Recent(args) => recent::run(api, args),
+            Command::Show(args) => show::run(api, args),
+            Command::Stats(args) => stats::run(api, args),
+            Command::Index(args) => index::run(api, args),
+            Command::Memory(args) => memory::run(api, args),
+            Command::Forget(args) => forget::run(api, args),
+            Command::Private(args) => private::run(api, args),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -1,5 +1,7 @@
 //! The list of chats.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use recall_core::{Agent, ChatId, Result, text};
 use rusqlite::{Row, params};
@@ -98,6 +100,12 @@ impl Index {
     /// As [`Self::chats`], and much cheaper.
     pub fn keys(&self, filter: &ChatFilter) -> Result<Vec<ChatKey>> {
         self.filtered("key", filter, |row| row.get(0).map(ChatKey))
+    }
+
+    /// How many chats each root has, without subagents.
+    pub fn count_by_root(&self) -> Result<HashMap<String, u32>> {
+        let sql = "SELECT root, count(*) FROM chats WHERE events > 0 AND parent IS NULL GROUP BY root";
+        Ok(self.rows(sql, [], |row| row.try_into())?.into_iter().collect())
     }
 
     fn chats_where(&self, condition: &str, parameters: impl rusqlite::Params) -> Result<Vec<IndexedChat>> {

@@ -44,11 +44,6 @@ impl Index {
         row.map(|(chat, first_seq, packed)| Ok(Chunk { key, chat: ChatKey(chat), first_seq, events: unpack(&packed)? }))
             .transpose()
     }
-
-    /// What the search asked to have kept beside a chunk. It is empty if the chunk is gone.
-    pub fn terms(&self, key: ChunkKey) -> Result<Vec<u8>> {
-        Ok(self.rows("SELECT packed FROM terms WHERE chunk = ?1", [key.0], |row| row.get(0))?.pop().unwrap_or_default())
-    }
 }
 
 pub fn pack(events: &[Event]) -> Result<Vec<u8>> {

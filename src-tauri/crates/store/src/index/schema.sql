@@ -40,7 +40,6 @@ CREATE TABLE chunks (
 );
 CREATE INDEX chunks_by_chat ON chunks (chat);
 CREATE TABLE events (chunk INTEGER PRIMARY KEY, packed BLOB NOT NULL);
-CREATE TABLE terms (chunk INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 
 CREATE TABLE usage (
     chunk INTEGER PRIMARY KEY,

@@ -67,6 +67,10 @@ impl PackedEvents {
         }
         Ok(Self { first_seq, events: events::pack(events)?, usage: usage::pack(events)?, files, commits })
     }
+
+    pub fn bytes(&self) -> usize {
+        self.events.len()
+    }
 }
 
 /// A decoder's saved state, ready to be stored.
@@ -97,6 +101,17 @@ impl Index {
     pub fn last_chunk(&self) -> Result<ChunkKey> {
         let keys = self.rows("SELECT seq FROM sqlite_sequence WHERE name = 'chunks'", [], |row| row.get(0))?;
         Ok(ChunkKey(keys.first().copied().unwrap_or(0)))
+    }
+
+    /// The number of each chat's latest indexed chunk in the archive.
+    pub fn last_chunks(&self) -> Result<Vec<(ChatKey, i64)>> {
+        let sql = "SELECT chat, max(archived) FROM chunks GROUP BY chat";
+        self.rows(sql, [], |row| Ok((ChatKey(row.get(0)?), row.get(1)?)))
+    }
+
+    /// See [`database::check`].
+    pub fn check(&self) -> Result<()> {
+        database::check(&self.connection)
     }
 
     /// How many of the archive's chunks are indexed, and the number of the latest.
@@ -170,13 +185,12 @@ impl IndexWriter {
         )
     }
 
-    /// Adds the events of the archive's chunk number `archived`, with the search's `terms` for them.
-    pub fn add_chunk(&self, chat: ChatKey, archived: i64, packed: &PackedEvents, terms: &[u8]) -> Result<ChunkKey> {
+    /// Adds the events of the archive's chunk number `archived`.
+    pub fn add_chunk(&self, chat: ChatKey, archived: i64, packed: &PackedEvents) -> Result<ChunkKey> {
         let sql = "INSERT INTO chunks (chat, archived, first_seq) VALUES (?1, ?2, ?3)";
         self.change(sql, params![chat.0, archived, packed.first_seq])?;
         let key = self.connection.last_insert_rowid();
         self.change("INSERT INTO events VALUES (?1, ?2)", params![key, packed.events])?;
-        self.change("INSERT INTO terms VALUES (?1, ?2)", params![key, terms])?;
         if let Some((calls, last_at)) = &packed.usage {
             self.change("INSERT INTO usage VALUES (?1, ?2, ?3, ?4)", params![key, chat.0, last_at, calls])?;
         }
@@ -207,7 +221,7 @@ impl IndexWriter {
     }
 
     pub fn remove_chat(&self, chat: ChatKey) -> Result<()> {
-        for table in ["events", "terms", "usage"] {
+        for table in ["events", "usage"] {
             self.change(
                 &format!("DELETE FROM {table} WHERE chunk IN (SELECT key FROM chunks WHERE chat = ?1)"),
                 [chat.0],

@@ -1,0 +1,119 @@
+//! `recall forget`
+
+use std::io::Write;
+
+use jiff::{Timestamp, ZonedDateTime};
+use recall_core::text::{count, one_line};
+use recall_core::{Error, Result};
+use recall_engine::Api;
+use recall_engine::privacy::{ForgetPlan, ForgetTarget};
+
+use crate::terminal::{self, ACCENT, DIM, paint};
+
+const MOST_LISTED: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The chat's id, or its start
+    #[arg(conflicts_with = "project")]
+    chat: Option<String>,
+    /// Forget every chat of this project, by name or folder
+    #[arg(long)]
+    project: Option<String>,
+    /// Lift the ban, so that what the agent still has is indexed again. Alone, it undoes the last forget
+    #[arg(long)]
+    undo: bool,
+    /// List the forgotten chats
+    #[arg(long, conflicts_with_all = ["chat", "project", "undo"])]
+    list: bool,
+    /// Only show what would be forgotten
+    #[arg(long, conflicts_with_all = ["undo", "list"])]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let target = args.chat.map(ForgetTarget::Chat).or(args.project.map(ForgetTarget::Project));
+    if args.list {
+        return list(api, args.json);
+    }
+    if args.undo {
+        return undo(api, target.as_ref(), args.json);
+    }
+    let target = target
+        .ok_or_else(|| Error::invalid("nothing is named to forget").hint("give a chat's id, or --project NAME"))?;
+    let plan = api.forget_preview(&target, &ZonedDateTime::now())?;
+    let what = match plan.subagents {
+        0 => count(plan.chats.len(), "chat"),
+        subagents => format!("{} and {}", count(plan.chats.len(), "chat"), count(subagents as usize, "subagent")),
+    };
+    if !args.json {
+        // A closed pipe would end the command as a success, with nothing forgotten.
+        let _ = print_preview(&plan, &what);
+    }
+    if !args.dry_run {
+        terminal::confirm(&format!("Forget {what}?"), args.yes)?;
+        let chats: Vec<_> = plan.chats.iter().map(|chat| chat.chat_id.clone()).collect();
+        api.forget(&chats, plan.project.as_deref(), Timestamp::now())?;
+    }
+    match (args.json, args.dry_run) {
+        (true, _) => terminal::print_json(&plan),
+        (false, true) => Ok(()),
+        (false, false) => Ok(writeln!(terminal::stdout(), "\nForgot {what}. `recall forget --undo` lifts the ban.")?),
+    }
+}
+
+fn print_preview(plan: &ForgetPlan, what: &str) -> Result<()> {
+    writeln!(terminal::stdout(), "This erases {what} from Recall, never to be indexed again:\n")?;
+    super::recent::print_chats(&plan.chats)?;
+    let mut out = terminal::stdout();
+    writeln!(out, "\nWhat stays:")?;
+    let forks: Vec<_> = plan.forks.iter().map(ToString::to_string).collect();
+    for (label, items) in [
+        ("the agent's own files", &plan.files),
+        ("notes that cite it", &plan.notes),
+        ("forks, which may repeat it", &forks),
+    ] {
+        if !items.is_empty() {
+            writeln!(out, "  - {label}:")?;
+        }
+        for item in items.iter().take(MOST_LISTED) {
+            writeln!(out, "      {}", paint(DIM, one_line(item)))?;
+        }
+        if let Some(rest @ 1..) = items.len().checked_sub(MOST_LISTED) {
+            writeln!(out, "      and {rest} more")?;
+        }
+    }
+    Ok(writeln!(out, "  - earlier exports and backups\n  - whatever a model provider has received")?)
+}
+
+fn undo(api: &Api, target: Option<&ForgetTarget>, json: bool) -> Result<()> {
+    let chats = api.undo_forget(target, Timestamp::now())?;
+    if json {
+        return terminal::print_json(&chats);
+    }
+    for chat in chats {
+        let outcome =
+            if chat.is_back { "is indexed again" } else { "is no longer banned, but its agent no longer has it" };
+        writeln!(terminal::stdout(), "{} {outcome}.", paint(ACCENT, chat.chat_id))?;
+    }
+    Ok(())
+}
+
+fn list(api: &Api, json: bool) -> Result<()> {
+    let chats = api.forgotten_chats()?;
+    if json {
+        return terminal::print_json(&chats);
+    }
+    if chats.is_empty() {
+        terminal::notice("No chat is forgotten.");
+    }
+    let rows =
+        chats.into_iter().map(|chat| vec![paint(ACCENT, chat.chat_id), one_line(&chat.project.unwrap_or_default())]);
+    terminal::print_table(&[], &rows.collect::<Vec<_>>())
+}

@@ -1,0 +1,95 @@
+//! `recall index`, and the progress bar that other commands borrow when they have to index first.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::Timestamp;
+use recall_core::Result;
+use recall_core::text::count;
+use recall_engine::Api;
+use recall_engine::indexing::{IndexOptions, IndexProgress, IndexReport};
+
+use crate::terminal;
+
+/// A run that is over sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(150);
+const MOST_WARNINGS: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Build the index again from the archive, and check the archive on the way
+    #[arg(long, alias = "full")]
+    rebuild: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let report = index_with_bar(api, IndexOptions { rebuild: args.rebuild })?;
+    if args.json {
+        return terminal::print_json(&report);
+    }
+    Ok(writeln!(terminal::stdout(), "{}", summary(&report))?)
+}
+
+/// Indexes, with progress and warnings on stderr.
+pub fn index_with_bar(api: &Api, options: IndexOptions) -> Result<IndexReport> {
+    if api.is_indexing() {
+        terminal::notice("Waiting for another Recall to finish indexing…");
+    }
+    let report = api.index(options, Timestamp::now(), progress_bar())?;
+    report.warnings.iter().take(MOST_WARNINGS).for_each(|warning| terminal::notice(format!("warning: {warning}")));
+    if let Some(rest @ 1..) = report.warnings.len().checked_sub(MOST_WARNINGS) {
+        terminal::notice(format!("warning: and {rest} more, which are in {}", api.places().log().display()));
+    }
+    Ok(report)
+}
+
+/// What a command that reads chats does first. It shows a bar only if that takes a while, as the first time does.
+pub fn catch_up(api: &Api) -> Result<()> {
+    api.catch_up_with(progress_bar())
+}
+
+/// The bar clears itself when the closure is dropped.
+fn progress_bar() -> impl FnMut(IndexProgress) {
+    let (started, mut shown) = (Instant::now(), None);
+    move |progress| {
+        if started.elapsed() > PATIENCE {
+            let bar = shown.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template("Indexing {bar:32.cyan/dim} {percent:>3}%  {msg}");
+                ProgressBar::no_length().with_style(style.expect("the template is fixed").progress_chars("━━─"))
+            });
+            // Chats that are read from the archive have no file size.
+            bar.set_length(progress.bytes + u64::from(progress.files));
+            bar.set_position(progress.bytes_done + u64::from(progress.files_done));
+            bar.set_message(format!("{} of {} files", progress.files_done, progress.files));
+        }
+    }
+}
+
+pub fn summary(report: &IndexReport) -> String {
+    let many = |number: u32, noun| count(number as usize, noun);
+    let mut sentences = vec![match report {
+        IndexReport { chats: 0, .. } => "No chats found. `recall doctor` shows where Recall looks.".to_owned(),
+        IndexReport { updated_chats: 0, new_messages: 0, .. } => format!("Up to date: {}.", many(report.chats, "chat")),
+        _ => format!(
+            "Indexed {} from {}; {} in all.",
+            many(report.new_messages, "message"),
+            many(report.updated_chats.max(1), "chat"),
+            many(report.chats, "chat")
+        ),
+    }];
+    let skipped = [(report.skipped_lines, "damaged line"), (report.skipped_files, "unreadable file")];
+    let skipped: Vec<_> =
+        skipped.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| many(number, noun)).collect();
+    if !skipped.is_empty() {
+        sentences.push(format!("Skipped {}.", skipped.join(" and ")));
+    }
+    if report.expired_chats > 0 {
+        sentences
+            .push(format!("Erased {} past your organisation's retention limit.", many(report.expired_chats, "chat")));
+    }
+    sentences.join(" ")
+}

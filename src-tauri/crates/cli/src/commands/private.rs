@@ -1,0 +1,115 @@
+//! `recall private`
+
+use std::io::Write;
+
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+use recall_core::text::one_line;
+use recall_core::{Result, time};
+use recall_engine::Api;
+use recall_engine::privacy::{PrivateMode, PrivateSpan, PrivateTarget, Selector};
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Store nothing that is said from now on. With no target, this covers all chats
+    On {
+        #[command(flatten)]
+        target: Target,
+        /// End by itself after this long, such as 30min or 2h
+        #[arg(long = "for", value_name = "LENGTH")]
+        length: Option<String>,
+        #[arg(long, value_enum, ignore_case = true, default_value_t = Mode::Full)]
+        mode: Mode,
+    },
+    /// Store again. With no target, this ends every private span
+    Off {
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Show what is private now
+    List,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+struct Target {
+    /// One chat and its subagents; without an id, the chat that runs this command
+    #[arg(long, value_name = "ID")]
+    chat: Option<Option<String>>,
+    /// A project, by name or folder; without either, the one that you are in
+    #[arg(long, value_name = "NAME")]
+    project: Option<Option<String>>,
+    /// All chats
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Mode {
+    /// Also serve no memory and call no model
+    Full,
+    /// Only stop storing
+    ReadOnly,
+}
+
+impl Target {
+    fn named(self) -> Option<PrivateTarget> {
+        let all = self.all.then_some(PrivateTarget::All);
+        self.chat.map(PrivateTarget::Chat).or(self.project.map(PrivateTarget::Project)).or(all)
+    }
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let now = ZonedDateTime::now();
+    let mut lines = Vec::new();
+    match args.action.unwrap_or(Action::List) {
+        Action::On { target, length, mode } => {
+            let mode = if matches!(mode, Mode::Full) { PrivateMode::Full } else { PrivateMode::ReadOnly };
+            api.private_on(&target.named().unwrap_or(PrivateTarget::All), mode, length.as_deref(), &now)?;
+            terminal::notice("What was said before now is kept; `recall forget` erases a chat.");
+        }
+        Action::Off { target } => {
+            let ended = api.private_off(target.named().as_ref(), now.timestamp())?;
+            lines.extend(ended.iter().map(|span| format!("No longer private: {}.", subject(api, &span.selector))));
+        }
+        Action::List => {}
+    }
+    let spans = api.private_spans(now.timestamp())?;
+    if args.json {
+        return terminal::print_json(&spans);
+    }
+    lines.extend(spans.iter().map(|span| describe(api, span, now.time_zone())));
+    if lines.is_empty() {
+        lines.push("Nothing is private.".to_owned());
+    }
+    Ok(writeln!(terminal::stdout(), "{}", lines.join("\n"))?)
+}
+
+fn describe(api: &Api, span: &PrivateSpan, zone: &TimeZone) -> String {
+    let end = span.ends_at.and_then(|at| Timestamp::from_second(at).ok());
+    let end = end.map_or_else(|| "`recall private off`".to_owned(), |at| time::local(at, zone));
+    let effect = match span.mode {
+        PrivateMode::Full => "full: nothing is stored, no memory is served and no model is called",
+        PrivateMode::ReadOnly => "read-only: nothing is stored",
+    };
+    format!("Private until {end}: {} ({effect}).", subject(api, &span.selector))
+}
+
+fn subject(api: &Api, selector: &Selector) -> String {
+    one_line(&match selector {
+        Selector::All => "all chats".to_owned(),
+        Selector::Chat(chat) => chat.to_string(),
+        Selector::Project(folder) => format!("chats in {}", api.environment().abbreviate(folder)),
+    })
+}

@@ -1,0 +1,97 @@
+//! `recall recent`
+
+use jiff::ZonedDateTime;
+use recall_core::text::{clip, one_line};
+use recall_core::{Agent, ChatId, Result};
+use recall_engine::Api;
+use recall_engine::chats::{ChatQuery, ChatSummary};
+
+use crate::terminal::{self, ACCENT, Align, DIM, WARN, paint};
+
+/// A short id has at least this many characters of the agent's own id.
+const SHORTEST_ID: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filters: Filters,
+    /// How many chats to list
+    #[arg(long, short = 'n', default_value_t = 20)]
+    limit: u32,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Filters {
+    /// Only this agent's chats
+    #[arg(long, alias = "source")]
+    agent: Option<String>,
+    /// Only chats of this project, by name or folder
+    #[arg(long)]
+    project: Option<String>,
+    /// Only chats active since then, such as 3d, yesterday or 2026-12-01
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    /// Only chats that had started by then
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
+}
+
+impl Filters {
+    pub fn query(self) -> Result<ChatQuery> {
+        let Self { agent, project, since, until } = self;
+        Ok(ChatQuery {
+            agent: agent.as_deref().map(str::parse::<Agent>).transpose()?,
+            project,
+            since,
+            until,
+            limit: None,
+        })
+    }
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let query = args.filters.query()?;
+    let is_filtered = query != ChatQuery::default();
+    super::index::catch_up(api)?;
+    let chats = api.recent(&ChatQuery { limit: Some(args.limit), ..query }, &ZonedDateTime::now())?;
+    if args.json {
+        return terminal::print_json(&chats);
+    }
+    if chats.is_empty() {
+        terminal::notice(match is_filtered {
+            true => "No chat passes these filters.",
+            false => "No chats yet. `recall doctor` shows where Recall looks.",
+        });
+    }
+    print_chats(&chats)
+}
+
+pub fn print_chats(chats: &[ChatSummary]) -> Result<()> {
+    let row = |chat: &ChatSummary| {
+        let restored = if chat.restored { paint(WARN, " (restored)") } else { String::new() };
+        vec![
+            paint(DIM, &chat.updated),
+            paint(ACCENT, short_id(&chat.chat_id, chats)),
+            clip(&one_line(chat.project.as_deref().unwrap_or("-")), 20).into_owned(),
+            paint(DIM, format!("{} msg", chat.messages)),
+            format!("{}{restored}", clip(&chat.title, 60)),
+        ]
+    };
+    terminal::print_table(
+        &[Align::Left, Align::Left, Align::Left, Align::Right],
+        &Vec::from_iter(chats.iter().map(row)),
+    )
+}
+
+/// As much of an id as tells it from the others. Some agents start their ids with the time, so those share a long start.
+fn short_id(id: &ChatId, among: &[ChatSummary]) -> String {
+    let shared = |other: &ChatSummary| {
+        id.native().chars().zip(other.chat_id.native().chars()).take_while(|(a, b)| a == b).count()
+    };
+    let longest_shared = among.iter().filter(|other| other.chat_id != *id).map(shared).max().unwrap_or(0);
+    let native: String = id.native().chars().take(SHORTEST_ID.max(longest_shared + 2)).collect();
+    format!("{}:{}", id.agent(), one_line(&native))
+}

@@ -1,0 +1,31 @@
+//! `recall memory secrets`
+
+use std::io::Write;
+
+use recall_core::Result;
+use recall_engine::Api;
+
+use crate::terminal::{self, ACCENT, paint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let secrets = api.note_secrets();
+    if args.json {
+        return terminal::print_json(&secrets);
+    }
+    for secret in &secrets {
+        let place = format!("{}:{}", api.environment().abbreviate(secret.path.as_ref()), secret.line);
+        writeln!(terminal::stdout(), "{}  {}", paint(ACCENT, place), secret.excerpt)?;
+    }
+    terminal::notice(match secrets.is_empty() {
+        true => "No secrets found in your notes.",
+        false => "The notes are yours, so Recall has not changed them. Edit these lines, and replace the secrets.",
+    });
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! `recall show`
+
+use std::io::{BufWriter, Write};
+
+use anstyle::Style;
+use itertools::Itertools;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use recall_core::text::{clip, count, one_line, printable};
+use recall_core::{Result, time};
+use recall_engine::Api;
+use recall_engine::chats::{CallOutcome, ChatMessage, ChatRole, ChatView, MessageDetail, ShowOptions};
+
+use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, paint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The chat's id, or its start
+    chat: String,
+    /// Also show tool calls, edits and what the agent's program added
+    #[arg(long)]
+    tools: bool,
+    /// Start at this place in the chat, as search results give it
+    #[arg(long, value_name = "SEQ", default_value_t = 0, hide_default_value = true)]
+    from: u32,
+    /// Show at most this many messages
+    #[arg(long, short = 'n')]
+    limit: Option<usize>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    super::index::catch_up(api)?;
+    let zone = TimeZone::system();
+    let mut chat = api.show(&args.chat, ShowOptions { tools: args.tools }, &zone)?;
+    chat.messages.retain(|message| message.seq >= args.from);
+    chat.messages.truncate(args.limit.unwrap_or(usize::MAX));
+    if args.json {
+        return terminal::print_json(&chat);
+    }
+    let mut out = BufWriter::new(terminal::stdout());
+    write_heading(&mut out, &chat)?;
+    for message in &chat.messages {
+        write_message(&mut out, &chat, message, &zone)?;
+    }
+    if !chat.subagents.is_empty() {
+        writeln!(out, "\n{}", paint(BOLD, count(chat.subagents.len(), "subagent")))?;
+    }
+    for subagent in &chat.subagents {
+        writeln!(out, "  {}  {}", paint(ACCENT, &subagent.chat_id), clip(&subagent.title, 70))?;
+    }
+    Ok(out.flush()?)
+}
+
+fn write_heading(out: &mut impl Write, chat: &ChatView) -> Result<()> {
+    // A title that is only the first prompt would print that message twice.
+    if chat.has_title {
+        writeln!(out, "{}", paint(BOLD, &chat.title))?;
+    }
+    let parent = chat.parent.as_ref().map(|parent| format!("subagent of {parent}"));
+    let origin = chat.forked_from.as_ref().map(|origin| format!("fork of {origin}"));
+    let facts = [&chat.folder, &chat.branch, &parent, &origin].into_iter().flatten().chain([&chat.updated]);
+    writeln!(out, "{}  {}", paint(ACCENT, &chat.chat_id), paint(DIM, one_line(&facts.into_iter().join(" · "))))?;
+    if chat.restored {
+        writeln!(
+            out,
+            "{}",
+            paint(WARN, format!("Restored from the archive: {} no longer has it.", chat.agent.title()))
+        )?;
+    }
+    Ok(())
+}
+
+fn write_message(out: &mut impl Write, chat: &ChatView, message: &ChatMessage, zone: &TimeZone) -> Result<()> {
+    let (speaker, style) = match (message.role, &message.detail) {
+        (_, Some(MessageDetail::OtherChat)) => ("Another chat", BOLD),
+        (_, Some(MessageDetail::Call { name, .. })) => (name.as_str(), DIM.bold()),
+        (ChatRole::User, _) => ("You", GOOD.bold()),
+        (ChatRole::Assistant, _) => (chat.agent.title(), ACCENT.bold()),
+        (ChatRole::Tool, _) => ("Change", DIM.bold()),
+        (ChatRole::Harness, _) => ("Harness", DIM.bold()),
+    };
+    let at = message.sent_at.and_then(|at| Timestamp::from_second(at).ok()).map(|at| time::local(at, zone));
+    let place = paint(DIM, format!("#{}  {}", message.seq, at.unwrap_or_default()).trim_end());
+    let held = message.held.map(|reason| paint(WARN, format!("  held from agents: {reason}"))).unwrap_or_default();
+    writeln!(out, "\n{}  {place}{held}", paint(style, one_line(speaker)))?;
+    match &message.detail {
+        Some(MessageDetail::Call { input, outcome, exit_code, output, .. }) => {
+            write_lines(out, input, |_| Style::new())?;
+            write_lines(out, output, |_| DIM)?;
+            write_lines(out, &verdict(*outcome, *exit_code), |_| BAD)
+        }
+        Some(MessageDetail::Edit { .. }) => write_lines(out, &message.text, |line| match line.chars().next() {
+            Some('+') => GOOD,
+            Some('-') => BAD,
+            Some('@') => DIM,
+            _ => Style::new(),
+        }),
+        _ => write_lines(out, &message.text, |_| if message.role == ChatRole::Harness { DIM } else { Style::new() }),
+    }
+}
+
+/// Indented, so that no line of a message can pass for the heading of another.
+fn write_lines(out: &mut impl Write, text: &str, style: impl Fn(&str) -> Style) -> Result<()> {
+    for line in printable(text.trim_end()).lines() {
+        if line.is_empty() { writeln!(out)? } else { writeln!(out, "  {}", paint(style(line), line))? }
+    }
+    Ok(())
+}
+
+fn verdict(outcome: CallOutcome, exit_code: Option<i32>) -> String {
+    match (outcome, exit_code) {
+        (CallOutcome::Failed, Some(code)) => format!("failed with exit code {code}"),
+        (CallOutcome::Failed, None) => "failed".to_owned(),
+        (CallOutcome::Refused, _) => "refused".to_owned(),
+        (CallOutcome::Interrupted, _) => "interrupted".to_owned(),
+        (CallOutcome::Succeeded | CallOutcome::Unknown, _) => String::new(),
+    }
+}

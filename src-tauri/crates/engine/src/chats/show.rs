@@ -1,0 +1,205 @@
+//! One chat, laid out for reading.
+
+use jiff::tz::TimeZone;
+use recall_core::event::{Edit, Event, EventKind, Hunk, Operation, Outcome, Said, Speaker, ToolCall};
+use recall_core::held::Reason;
+use recall_core::{Agent, ChatId, Result, time};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::ChatSummary;
+use crate::Api;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(default)]
+pub struct ShowOptions {
+    /// Adds tool calls, edits, commits and what the harness said.
+    pub tools: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ChatView {
+    pub chat_id: ChatId,
+    pub agent: Agent,
+    /// The chat's title, or else how it began.
+    pub title: String,
+    pub has_title: bool,
+    pub root: String,
+    pub restored: bool,
+    pub project: Option<String>,
+    pub folder: Option<String>,
+    pub branch: Option<String>,
+    pub updated: String,
+    #[ts(type = "number")]
+    pub started_at: i64,
+    #[ts(type = "number")]
+    pub updated_at: i64,
+    pub parent: Option<ChatId>,
+    pub forked_from: Option<ChatId>,
+    pub subagents: Vec<ChatSummary>,
+    pub messages: Vec<ChatMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ChatMessage {
+    /// The place in the chat. It never changes, and is the same with and without tools.
+    pub seq: u32,
+    pub role: ChatRole,
+    /// What was said. For a `tool` row, the call and its output, or the diff, as plain text.
+    pub text: String,
+    #[ts(type = "number | null")]
+    pub sent_at: Option<i64>,
+    /// Why agents do not get this row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub held: Option<Reason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub detail: Option<MessageDetail>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ChatRole {
+    /// Only what the person typed in this very chat.
+    User,
+    Assistant,
+    Tool,
+    Harness,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum MessageDetail {
+    /// Said by another chat, such as the parent that briefs a subagent.
+    OtherChat,
+    Call {
+        name: String,
+        input: String,
+        outcome: CallOutcome,
+        exit_code: Option<i32>,
+        output: String,
+    },
+    /// `diff` has a line `@@` before each run of changed lines, and no context.
+    Edit {
+        path: String,
+        operation: EditOperation,
+        moved_to: Option<String>,
+        diff: String,
+    },
+    Commit {
+        sha: String,
+        branch: Option<String>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CallOutcome {
+    Succeeded,
+    Failed,
+    Refused,
+    Interrupted,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum EditOperation {
+    Add,
+    Update,
+    Delete,
+    Move,
+}
+
+impl Api {
+    /// The person sees held text, marked as such. An agent that runs the command in its shell does not.
+    pub fn show(&self, typed: &str, options: ShowOptions, zone: &TimeZone) -> Result<ChatView> {
+        let mut chat = self.find_chat(typed)?;
+        let mut subagents = self.read_index(|index| index.subagents(&chat.id))?;
+        let mut events =
+            if options.tools { self.full_events(&chat)? } else { self.read_index(|index| index.events(chat.key))? };
+        let screen = self.screen()?;
+        if self.is_called_by_agent() {
+            screen.withhold(&chat.id, &mut events);
+            subagents.iter_mut().chain([&mut chat]).for_each(|chat| screen.withhold_heading(chat));
+        }
+        let is_wanted = |event: &Event| {
+            options.tools || matches!(&event.kind, EventKind::Said(said) if said.by != Speaker::Harness)
+        };
+        let wanted = (0..).zip(events).filter(|(_, event)| is_wanted(event));
+        let messages = wanted.filter_map(|(seq, mut event)| {
+            let held = screen.passages(&chat.id, &mut event).first().map(|passage| passage.reason);
+            let (role, text, detail) = describe(event.kind)?;
+            Some(ChatMessage { seq, role, text, sent_at: event.at.map(|at| at.as_second()), held, detail })
+        });
+        Ok(ChatView {
+            messages: messages.collect(),
+            subagents: subagents.iter().map(|subagent| ChatSummary::of(subagent, zone)).collect(),
+            title: chat.heading(),
+            has_title: chat.title.is_some(),
+            agent: chat.id.agent(),
+            chat_id: chat.id,
+            root: chat.root,
+            restored: chat.restored,
+            project: chat.project,
+            folder: chat.folder,
+            branch: chat.branch,
+            updated: time::local(chat.updated, zone),
+            started_at: chat.started.as_second(),
+            updated_at: chat.updated.as_second(),
+            parent: chat.parent,
+            forked_from: chat.forked_from,
+        })
+    }
+}
+
+fn describe(event: EventKind) -> Option<(ChatRole, String, Option<MessageDetail>)> {
+    let (text, detail) = match event {
+        EventKind::Said(Said { by, text }) => {
+            return Some(match by {
+                Speaker::Person => (ChatRole::User, text, None),
+                Speaker::Agent => (ChatRole::Assistant, text, None),
+                Speaker::OtherChat => (ChatRole::Assistant, text, Some(MessageDetail::OtherChat)),
+                Speaker::Harness => (ChatRole::Harness, text, None),
+            });
+        }
+        EventKind::Tool(call) => describe_call(call),
+        EventKind::Edit(edit) => describe_edit(edit),
+        EventKind::Commit(commit) => {
+            (format!("Committed {}", commit.sha), MessageDetail::Commit { sha: commit.sha, branch: commit.branch })
+        }
+        EventKind::Usage(_) => return None,
+    };
+    Some((ChatRole::Tool, text, Some(detail)))
+}
+
+fn describe_call(ToolCall { name, subject, outcome, output, .. }: ToolCall) -> (String, MessageDetail) {
+    let (outcome, exit_code) = match outcome {
+        Outcome::Succeeded => (CallOutcome::Succeeded, None),
+        Outcome::Failed { exit_code } => (CallOutcome::Failed, exit_code),
+        Outcome::Refused => (CallOutcome::Refused, None),
+        Outcome::Interrupted => (CallOutcome::Interrupted, None),
+        Outcome::Unknown => (CallOutcome::Unknown, None),
+    };
+    let text = format!("{name}: {subject}\n{output}").trim_end().to_owned();
+    (text, MessageDetail::Call { name, input: subject, outcome, exit_code, output })
+}
+
+fn describe_edit(Edit { path, operation, hunks }: Edit) -> (String, MessageDetail) {
+    let (operation, headline, moved_to) = match operation {
+        Operation::Add => (EditOperation::Add, format!("Added {path}"), None),
+        Operation::Update => (EditOperation::Update, format!("Edited {path}"), None),
+        Operation::Delete => (EditOperation::Delete, format!("Deleted {path}"), None),
+        Operation::Move { to } => (EditOperation::Move, format!("Moved {path} to {to}"), Some(to)),
+    };
+    let diff: String = hunks.iter().map(diff).collect();
+    (format!("{headline}\n{diff}").trim_end().to_owned(), MessageDetail::Edit { path, operation, moved_to, diff })
+}
+
+fn diff(hunk: &Hunk) -> String {
+    let header = hunk.line.map_or_else(|| "@@\n".to_owned(), |line| format!("@@ line {line}\n"));
+    let removed = hunk.removed.iter().map(|line| format!("-{line}\n"));
+    let added = hunk.added.iter().map(|line| format!("+{line}\n"));
+    [header].into_iter().chain(removed).chain(added).collect()
+}

@@ -1,0 +1,250 @@
+//! Brings the archive, the index and the full text up to date with the agents' files.
+//!
+//! A run [`scan`]s for sources that changed. [`worker`]s read, redact, decode and compress them in parallel, and one
+//! [`writer`] commits what they make. Only one process runs at a time, and the others wait for the indexing lock.
+//!
+//! Invariant: the archive commits first, then the index, then the full text. A run can therefore be killed at any
+//! moment, and the next one lets each store catch up with the one before.
+
+mod claims;
+mod erase;
+mod gate;
+mod health;
+mod lock;
+mod mend;
+mod open_chat;
+mod scan;
+mod stores;
+mod worker;
+mod writer;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use recall_core::{ErrorKind, Result};
+use recall_store::archive::Archive;
+use recall_store::database;
+use recall_store::index::Index;
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use self::health::{RootSummary, UnreadableFile};
+pub(crate) use self::lock::IndexingLock;
+use self::stores::Stores;
+use crate::Api;
+
+/// Agents without hooks tell nobody of their chats, so a reader scans if nobody has for this long.
+const LONGEST_WITHOUT_SCAN: SignedDuration = SignedDuration::from_mins(5);
+
+/// How long a reader waits for another process's run before it answers from what is there.
+const READER_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct IndexOptions {
+    /// Builds the index again from the archive, which also checks every chunk of the archive.
+    pub rebuild: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+pub struct IndexProgress {
+    pub files_done: u32,
+    pub files: u32,
+    #[ts(type = "number")]
+    pub bytes_done: u64,
+    #[ts(type = "number")]
+    pub bytes: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+pub struct IndexReport {
+    /// The chats that are indexed now, without subagents.
+    pub chats: u32,
+    /// The chats that gained something in this run, without subagents.
+    pub updated_chats: u32,
+    pub new_messages: u32,
+    pub files_read: u32,
+    /// Files that could not be read, or that vanished before they were.
+    pub skipped_files: u32,
+    /// Lines that were torn, not JSON or past a limit.
+    pub skipped_lines: u32,
+    /// Records of a type that this release does not know. They are kept.
+    pub unknown_records: u32,
+    /// Chats that were erased because a retention limit covers them.
+    pub expired_chats: u32,
+    pub warnings: Vec<String>,
+}
+
+/// Where a run looks for changes.
+#[derive(Clone, Debug)]
+pub(crate) enum Scope {
+    /// Every root. A file whose last read failed is tried again only if it changed, or with `retry`.
+    Everything {
+        retry: bool,
+    },
+    Paths(Vec<PathBuf>),
+}
+
+/// Hears how far a run is, and may stop it.
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(IndexProgress) -> ControlFlow<()>;
+
+impl Api {
+    /// Reads whatever is new in every root. If another process is indexing, this waits for it first.
+    pub fn index(
+        &self,
+        options: IndexOptions,
+        now: Timestamp,
+        mut progress: impl FnMut(IndexProgress),
+    ) -> Result<IndexReport> {
+        // With a wrong config it is not known which chats the person wants left out.
+        self.config()?;
+        let lock = IndexingLock::wait(&self.places)?;
+        if options.rebuild {
+            stores::discard_index(&self.places, &lock)?;
+        }
+        let mut report = self.run(&lock, &Scope::Everything { retry: true }, now, &mut carry_on(&mut progress))?;
+        drop(lock);
+        report.chats = self.read_index(Index::count_by_root)?.values().sum();
+        Ok(report)
+    }
+
+    /// Whether some process is indexing right now.
+    pub fn is_indexing(&self) -> bool {
+        IndexingLock::within(&self.places, Duration::ZERO).is_ok_and(|lock| lock.is_none())
+    }
+
+    /// Call before reading chats. It costs next to nothing unless a hook has queued a transcript, a run was cut short,
+    /// there is no index yet, or nobody has scanned for some minutes.
+    pub fn catch_up(&self) -> Result<()> {
+        self.catch_up_with(|_| {})
+    }
+
+    pub fn catch_up_with(&self, mut progress: impl FnMut(IndexProgress)) -> Result<()> {
+        self.refresh(false, Timestamp::now(), &mut progress)
+    }
+
+    /// As [`Self::catch_up`], but it always scans every root.
+    pub(crate) fn scan_briefly(&self, now: Timestamp) -> Result<()> {
+        self.refresh(true, now, &mut |_| {})
+    }
+
+    fn refresh(&self, always_scan: bool, now: Timestamp, progress: &mut impl FnMut(IndexProgress)) -> Result<()> {
+        let mut attempt = || -> Result<()> {
+            let scope = match always_scan || self.needs_scan(now)? {
+                true => Scope::Everything { retry: false },
+                false => match scan::changed_among(self, self.queued_transcripts(now)?)? {
+                    paths if paths.is_empty() => return Ok(()),
+                    paths => Scope::Paths(paths),
+                },
+            };
+            if let Some(lock) = IndexingLock::within(&self.places, READER_PATIENCE)? {
+                self.run(&lock, &scope, now, &mut carry_on(progress))?;
+            }
+            Ok(())
+        };
+        match attempt() {
+            // On a full disk, say, what is indexed already can still be read.
+            Err(error) if error.kind != ErrorKind::Refused && stores::index_is_current(&self.places) => {
+                tracing::warn!("cannot catch up: {error}");
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Reads the index. If it turns out to be damaged, it is set aside and built again, and `read` gets another go.
+    pub fn read_index<T>(&self, mut read: impl FnMut(&Index) -> Result<T>) -> Result<T> {
+        match Index::open(&self.places).and_then(|index| read(&index)) {
+            Err(error) if database::is_damage(&error) => {
+                let lock = IndexingLock::wait(&self.places)?;
+                stores::set_index_aside(&self.places, &lock, &error)?;
+                self.run(&lock, &Scope::Paths(Vec::new()), Timestamp::now(), &mut |_| ControlFlow::Continue(()))?;
+                read(&Index::open(&self.places)?)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// One run. It starts over if the index proves damaged, or if it mended chunks that the index went without.
+    pub(crate) fn run(
+        &self,
+        lock: &IndexingLock,
+        scope: &Scope,
+        now: Timestamp,
+        observer: Observer<'_>,
+    ) -> Result<IndexReport> {
+        let mut report = IndexReport::default();
+        let outcome = match self.attempt(lock, scope, now, observer, &mut report) {
+            Ok(Attempt::Complete) => Ok(Attempt::Complete),
+            Ok(Attempt::Mended) => self.attempt(lock, scope, now, observer, &mut report),
+            Err(error) if database::is_damage(&error) => {
+                stores::check_archive(&self.places)?;
+                stores::set_index_aside(&self.places, lock, &error)?;
+                report.warnings.push("the index was damaged, so it was built again from the archive".to_owned());
+                self.attempt(lock, scope, now, observer, &mut report)
+            }
+            Err(error) => Err(error),
+        };
+        report.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        outcome.map(|_| report).map_err(stores::explain)
+    }
+
+    fn attempt(
+        &self,
+        lock: &IndexingLock,
+        scope: &Scope,
+        now: Timestamp,
+        observer: Observer<'_>,
+        report: &mut IndexReport,
+    ) -> Result<Attempt> {
+        let mut stores = Stores::open(self, lock)?;
+        let plan = scan::plan(self, &stores, scope, now)?;
+        if !plan.jobs.is_empty() {
+            lock.mark_unfinished()?;
+        }
+        let damaged = writer::carry_out(self, &mut stores, &plan.jobs, observer, report)?;
+        stores.record_scan(&plan, now)?;
+        report.expired_chats += erase::begin_expired(&stores, &plan.retention)?;
+        if let Err(error) = erase::finish(self, &mut stores) {
+            report.warnings.push(format!("a forgotten chat is not fully erased yet: {error}"));
+        }
+        if mend::chunks(self, stores, &damaged, &mut report.warnings)? {
+            return Ok(Attempt::Mended);
+        }
+        lock.mark_finished()?;
+        Ok(Attempt::Complete)
+    }
+
+    /// Erases the chats for which the archive has an unfinished erasure.
+    pub(crate) fn finish_erasures(&self, lock: &IndexingLock) -> Result<()> {
+        erase::finish(self, &mut Stores::open(self, lock)?).map_err(stores::explain)
+    }
+
+    fn needs_scan(&self, now: Timestamp) -> Result<bool> {
+        let Some(archive) = Archive::read_only(&self.places)? else { return Ok(true) };
+        let is_recent = |scan: Timestamp| now.duration_since(scan).abs() < LONGEST_WITHOUT_SCAN;
+        Ok(!archive.scans()?.into_values().max().is_some_and(is_recent)
+            || !archive.unfinished_erasures()?.is_empty()
+            || !stores::index_is_current(&self.places)
+            || (IndexingLock::is_unfinished(&self.places) && !self.is_indexing()))
+    }
+
+    /// The transcripts that hooks have queued.
+    pub(crate) fn queued_transcripts(&self, _now: Timestamp) -> Result<Vec<PathBuf>> {
+        Ok(Vec::new())
+    }
+}
+
+enum Attempt {
+    Complete,
+    /// Damaged chunks were read again from their files, and the index was discarded.
+    Mended,
+}
+
+fn carry_on(progress: &mut impl FnMut(IndexProgress)) -> impl FnMut(IndexProgress) -> ControlFlow<()> {
+    |state| {
+        progress(state);
+        ControlFlow::Continue(())
+    }
+}

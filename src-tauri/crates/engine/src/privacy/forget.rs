@@ -1,0 +1,202 @@
+//! Forgetting: a chat is banned, and then erased from every store.
+
+use std::collections::BTreeSet;
+
+use jiff::{Timestamp, ZonedDateTime};
+use recall_core::policy::{Effect, Policy, Selector};
+use recall_core::{ChatId, Error, Result};
+use recall_store::archive::{Archive, PolicyKind};
+use recall_store::index::{ChatFilter, IndexedChat};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Api;
+use crate::chats::ChatSummary;
+use crate::indexing::{IndexOptions, IndexingLock};
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(tag = "scope", content = "target", rename_all = "snake_case")]
+pub enum ForgetTarget {
+    /// An id or its start.
+    Chat(String),
+    /// A name or a folder.
+    Project(String),
+}
+
+/// What forgetting removes, and what it cannot reach.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ForgetPlan {
+    pub chats: Vec<ChatSummary>,
+    pub subagents: u32,
+    pub project: Option<String>,
+    /// The agents' own files, which stay.
+    pub files: Vec<String>,
+    /// The notes that cite one of the chats, which stay.
+    pub notes: Vec<String>,
+    /// Forks, which may repeat what was said, and stay.
+    pub forks: Vec<ChatId>,
+}
+
+impl Api {
+    /// Changes nothing but to bring the index up to date, so that no chat of the target is missed.
+    pub fn forget_preview(&self, target: &ForgetTarget, now: &ZonedDateTime) -> Result<ForgetPlan> {
+        // A full disk is a reason to forget, so it must not stand in the way.
+        if let Err(error) = self.index(IndexOptions::default(), now.timestamp(), |_| {}) {
+            tracing::warn!("cannot index before forgetting: {error}");
+        }
+        let (chats, project) = match target {
+            ForgetTarget::Chat(typed) => (vec![self.find_chat(typed)?], None),
+            ForgetTarget::Project(project) => (self.chats_of_project(project)?, Some(self.name_or_folder(project))),
+        };
+        let archive = Archive::open(&self.places)?;
+        let (mut family, mut files) = (BTreeSet::new(), BTreeSet::new());
+        for chat in &chats {
+            family.extend(archive.family(&chat.id)?);
+        }
+        for chat in &family {
+            files.extend(archive.sources_of(chat)?.into_iter().map(|(_, path)| path).filter(|path| path.exists()));
+        }
+        let cites_one = |text: &str| family.iter().any(|chat| text.contains(chat.native()));
+        let notes = super::notes(&self.places.notes).filter(|(_, text)| cites_one(text));
+        let is_fork = |other: &IndexedChat| {
+            !family.contains(&other.id) && other.forked_from.as_ref().is_some_and(|origin| family.contains(origin))
+        };
+        let forks = self.read_index(|index| index.chats(&ChatFilter::default()))?.into_iter().filter(is_fork);
+        Ok(ForgetPlan {
+            subagents: (family.len() - chats.len()) as u32,
+            chats: chats.iter().map(|chat| ChatSummary::of(chat, now.time_zone())).collect(),
+            project,
+            files: files.iter().map(|path| self.environment.abbreviate(path)).collect(),
+            notes: notes.map(|(path, _)| self.environment.abbreviate(&path)).collect(),
+            forks: forks.map(|fork| fork.id).collect(),
+        })
+    }
+
+    /// Forgets the chats that a preview showed, with their subagents. `project` is the preview's, for undoing by name.
+    pub fn forget(&self, chats: &[ChatId], project: Option<&str>, now: Timestamp) -> Result<()> {
+        let lock = IndexingLock::wait(&self.places)?;
+        let archive = Archive::open(&self.places)?;
+        for with in chats {
+            for chat in archive.family(with)? {
+                archive.begin_erasure(&chat)?;
+                let effect = Effect::Forgotten { with: with.clone(), project: project.map(str::to_owned) };
+                archive.add_policy(&Policy { selector: Selector::Chat(chat), effect, since: now, until: None })?;
+            }
+        }
+        archive.commit_durably()?;
+        drop(archive);
+        self.finish_erasures(&lock)
+    }
+
+    /// Lifts the ban on a target, or with none on whatever was forgotten last, and indexes what the agents still have.
+    /// Gives the chats that were banned, without their subagents.
+    pub fn undo_forget(&self, target: Option<&ForgetTarget>, now: Timestamp) -> Result<Vec<Unforgotten>> {
+        let lock = IndexingLock::wait(&self.places)?;
+        self.finish_erasures(&lock)?;
+        let archive = Archive::open(&self.places)?;
+        let mut chats = BTreeSet::new();
+        for ban in self.bans_on(target, archive.policies(PolicyKind::Forgotten)?)? {
+            archive.remove_policy(&ban.policy)?;
+            archive.family(&ban.chat)?.iter().try_for_each(|chat| archive.rewind_sources_of(chat))?;
+            chats.insert(ban.with);
+        }
+        archive.commit_durably()?;
+        drop((archive, lock));
+        self.index(IndexOptions::default(), now, |_| {})?;
+        let check = |chat_id: ChatId| {
+            let is_back = self.read_index(|index| index.chat_by_id(&chat_id))?.is_some();
+            Ok(Unforgotten { chat_id, is_back })
+        };
+        chats.into_iter().map(check).collect()
+    }
+
+    fn chats_of_project(&self, project: &str) -> Result<Vec<IndexedChat>> {
+        let filter = ChatFilter { project: Some(self.name_or_folder(project)), ..ChatFilter::default() };
+        if project.trim().trim_matches(['/', '\\']).is_empty() {
+            return Err(Error::invalid("that names no project").hint("give a project's name or its folder"));
+        }
+        let mut chats = self.read_index(|index| index.chats(&filter))?;
+        // A chat that started in a subfolder goes by that folder's name, and belongs to the project all the same.
+        for folder in chats.iter().filter_map(|chat| chat.folder.clone()).collect::<BTreeSet<_>>() {
+            let filter = ChatFilter { project: Some(folder), ..ChatFilter::default() };
+            chats.extend(self.read_index(|index| index.chats(&filter))?);
+        }
+        chats.sort_by_key(|chat| (std::cmp::Reverse(chat.updated), chat.key));
+        chats.dedup();
+        if chats.is_empty() {
+            return Err(Error::not_found(format!("no chat belongs to a project called `{}`", project.trim()))
+                .hint("`recall recent` shows each chat's project"));
+        }
+        Ok(chats)
+    }
+
+    fn bans_on(&self, target: Option<&ForgetTarget>, policies: Vec<Policy>) -> Result<Vec<Ban>> {
+        let latest = policies.last().map(|policy| policy.since);
+        let mut bans: Vec<_> = policies.into_iter().filter_map(Ban::of).collect();
+        match target {
+            None => bans.retain(|ban| Some(ban.policy.since) == latest),
+            Some(ForgetTarget::Project(project)) => {
+                let project = self.name_or_folder(project);
+                bans.retain(|ban| ban.project.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&project)));
+            }
+            Some(ForgetTarget::Chat(typed)) => {
+                bans.retain(|ban| ban.with.starts_with(typed.trim()));
+                let chats: BTreeSet<_> = bans.iter().map(|ban| ban.with.to_string()).collect();
+                if chats.len() > 1 {
+                    return Err(Error::failed(format!("`{typed}` is ambiguous"))
+                        .cause(format!("it could mean {}", Vec::from_iter(chats).join(", ")))
+                        .hint("give more of the id"));
+                }
+            }
+        }
+        if bans.is_empty() {
+            return Err(Error::not_found("there is no such ban to lift")
+                .hint("`recall forget --list` shows the forgotten chats"));
+        }
+        Ok(bans)
+    }
+
+    /// The chats that are banned, oldest ban first, without their subagents.
+    pub fn forgotten_chats(&self) -> Result<Vec<ForgottenChat>> {
+        let policies = Archive::read_only(&self.places)?.map(|archive| archive.policies(PolicyKind::Forgotten));
+        let bans = policies.transpose()?.into_iter().flatten().filter_map(Ban::of).filter(|ban| ban.chat == ban.with);
+        let view = |ban: Ban| ForgottenChat {
+            chat_id: ban.chat,
+            project: ban.project,
+            forgotten_at: ban.policy.since.as_second(),
+        };
+        Ok(bans.map(view).collect())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ForgottenChat {
+    pub chat_id: ChatId,
+    /// Set if it was forgotten with its whole project.
+    pub project: Option<String>,
+    #[ts(type = "number")]
+    pub forgotten_at: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Unforgotten {
+    pub chat_id: ChatId,
+    /// False if the agent no longer has its file.
+    pub is_back: bool,
+}
+
+struct Ban {
+    chat: ChatId,
+    with: ChatId,
+    project: Option<String>,
+    policy: Policy,
+}
+
+impl Ban {
+    fn of(policy: Policy) -> Option<Self> {
+        match (policy.selector.clone(), policy.effect.clone()) {
+            (Selector::Chat(chat), Effect::Forgotten { with, project }) => Some(Self { chat, with, project, policy }),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! What the person keeps out of Recall or away from agents: private spans, forgotten chats and held text.
+
+mod forget;
+mod held;
+mod private;
+mod secrets;
+
+use std::path::{Path, PathBuf};
+
+use recall_core::policy::Subject;
+use recall_core::{ChatId, Result};
+use recall_store::archive::Archive;
+
+pub use self::forget::*;
+pub use self::held::*;
+pub use self::private::*;
+pub use self::secrets::*;
+
+/// A chat as policies see it. The archive knows the ancestors above `parent`.
+pub(crate) fn subject(
+    archive: &Archive,
+    chat: &ChatId,
+    parent: Option<&ChatId>,
+    folder: Option<&Path>,
+) -> Result<Subject> {
+    let (mut lineage, mut next) = (vec![chat.clone()], parent.cloned());
+    while let Some(ancestor) = next.filter(|ancestor| !lineage.contains(ancestor)) {
+        next = archive.chat(&ancestor)?.and_then(|(_, archived)| archived.parent);
+        lineage.push(ancestor);
+    }
+    Ok(Subject { lineage, folder: folder.map(without_links) })
+}
+
+/// Resolves the links in as much of `folder` as exists, since a chat can outlive the folder that it ran in.
+fn without_links(folder: &Path) -> PathBuf {
+    let resolve = |ancestor: &Path| {
+        let rest = folder.strip_prefix(ancestor).ok()?;
+        Some(dunce::canonicalize(ancestor).ok()?.iter().chain(rest).collect())
+    };
+    folder.ancestors().find_map(resolve).unwrap_or_else(|| folder.to_owned())
+}
+
+/// The Markdown files of the notes folder, each with its text.
+fn notes(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let files = entries.filter_entry(|entry| entry.file_name() != ".git").flatten().map(walkdir::DirEntry::into_path);
+    let is_note = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md")) && path.is_file();
+    files.filter(is_note).filter_map(|path| {
+        let text = encoding_rs::UTF_8.decode(&std::fs::read(&path).ok()?).0.into_owned();
+        Some((path, text))
+    })
+}

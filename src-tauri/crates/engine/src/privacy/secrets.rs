@@ -1,0 +1,37 @@
+//! Secrets in the notes. Notes are the person's files, so Recall points at them and changes nothing.
+
+use recall_core::redact::Redactor;
+use recall_core::text;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Api;
+
+const LONGEST_EXCERPT: usize = 160;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct NoteSecret {
+    pub path: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// The line with the secret masked.
+    pub excerpt: String,
+}
+
+impl Api {
+    /// Each line of a note that the redaction rules would change.
+    pub fn note_secrets(&self) -> Vec<NoteSecret> {
+        let mut found = Vec::new();
+        for (path, note) in super::notes(&self.places.notes) {
+            let mut redactor = Redactor::new(0);
+            for (line, written) in (1..).zip(note.lines()) {
+                let masked = redactor.redact(written);
+                if masked != written {
+                    let excerpt = text::clip(&text::one_line(&masked), LONGEST_EXCERPT).into_owned();
+                    found.push(NoteSecret { path: path.display().to_string(), line, excerpt });
+                }
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,74 @@
+//! What the person has decided about their chats.
+
+use jiff::Timestamp;
+use recall_core::policy::{Policy, Selector};
+use recall_core::{ChatId, Result};
+use rusqlite::params;
+
+use super::Archive;
+use crate::columns::Time;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PolicyKind {
+    Private,
+    Forgotten,
+    Released,
+}
+
+impl Archive {
+    /// The policies of one kind, oldest first, with those that have ended.
+    pub fn policies(&self, kind: PolicyKind) -> Result<Vec<Policy>> {
+        let kind = match kind {
+            PolicyKind::Private => "private",
+            PolicyKind::Forgotten => "forgotten",
+            PolicyKind::Released => "released",
+        };
+        let sql = "SELECT selector, effect, since, until FROM policies WHERE kind = ?1 ORDER BY key";
+        let rows: Vec<(String, String, Time, Option<Time>)> = self.rows(sql, [kind], |row| row.try_into())?;
+        rows.into_iter()
+            .map(|(selector, effect, since, until)| {
+                let (selector, effect) = (serde_json::from_str(&selector)?, serde_json::from_str(&effect)?);
+                Ok(Policy { selector, effect, since: since.0, until: until.map(|until| until.0) })
+            })
+            .collect()
+    }
+
+    /// Whether any chat is forgotten, or anything ever was private.
+    pub fn restricts_storing(&self) -> Result<bool> {
+        Ok(self
+            .connection
+            .prepare_cached("SELECT 1 FROM policies WHERE kind IN ('forgotten', 'private')")?
+            .exists([])?)
+    }
+
+    pub fn is_forgotten(&self, chat: &ChatId) -> Result<bool> {
+        let sql = "SELECT 1 FROM policies WHERE kind = 'forgotten' AND selector = ?1";
+        Ok(self.connection.prepare_cached(sql)?.exists([serde_json::to_string(&Selector::Chat(chat.clone()))?])?)
+    }
+
+    pub fn add_policy(&self, policy: &Policy) -> Result<()> {
+        let (selector, effect, since) = naming(policy)?;
+        let sql = "INSERT INTO policies (machine, selector, effect, since, until) SELECT machine, ?1, ?2, ?3, ?4 FROM archive";
+        self.change(sql, params![selector, effect, since, policy.until.map(Timestamp::as_millisecond)])
+    }
+
+    /// Makes a policy end at `until`. It goes on covering the time before.
+    pub fn end_policy(&self, policy: &Policy, until: Timestamp) -> Result<()> {
+        let (selector, effect, since) = naming(policy)?;
+        let sql = "UPDATE policies SET until = ?4 WHERE selector = ?1 AND effect = ?2 AND since = ?3";
+        self.change(sql, params![selector, effect, since, until.as_millisecond()])
+    }
+
+    pub fn remove_policy(&self, policy: &Policy) -> Result<()> {
+        self.change("DELETE FROM policies WHERE selector = ?1 AND effect = ?2 AND since = ?3", naming(policy)?)
+    }
+}
+
+/// The columns that tell one policy from the others.
+fn naming(policy: &Policy) -> Result<(String, String, i64)> {
+    Ok((
+        serde_json::to_string(&policy.selector)?,
+        serde_json::to_string(&policy.effect)?,
+        policy.since.as_millisecond(),
+    ))
+}
