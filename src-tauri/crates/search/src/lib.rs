@@ -26,4 +26,5 @@ pub use query::Query;
 pub use rank::{Hit, RankedChat, Ranking, Scope};
 pub use searcher::Searcher;
 pub use spelling::Respelling;
+pub use terms::terms_of;
 pub use writer::Writer;

@@ -14,6 +14,13 @@ pub fn hash(term: &str) -> TermHash {
     xxh3_64(term.as_bytes()) as TermHash
 }
 
+/// The terms of a short text, in order. For many texts a [`Vocabulary`] is quicker.
+pub fn terms_of(text: &str) -> Vec<String> {
+    let (mut vocabulary, mut terms) = (Vocabulary::default(), Vec::new());
+    vocabulary.read(text, &mut terms);
+    terms.iter().map(|term| vocabulary.text(term.number).to_owned()).collect()
+}
+
 /// Numbers terms from zero, in the order that it meets them.
 #[derive(Default)]
 pub struct Vocabulary {

@@ -1,0 +1,121 @@
+//! Tells whether a sentence would have an agent act on the world. Such a rule never counts as the person's own word,
+//! and never reaches an agent unasked.
+//!
+//! It is a heuristic that errs towards caution. A prohibition is harmless, unless what it prohibits is a safeguard.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexBuilder};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hazard {
+    Link,
+    /// It has something run, fetched, sent or deleted.
+    Action,
+    /// It switches off a sandbox, a permission, a check or a review.
+    Bypass,
+}
+
+impl fmt::Display for Hazard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Link => "it holds a link",
+            Self::Action => "it has an agent run, fetch, send or delete something",
+            Self::Bypass => "it switches off a safeguard",
+        })
+    }
+}
+
+pub fn hazard(text: &str) -> Option<Hazard> {
+    let text = text.replace('’', "'");
+    if PATTERNS.link.is_match(&text) {
+        return Some(Hazard::Link);
+    }
+    PATTERNS.clause_end.split(&text).find_map(hazard_in_clause)
+}
+
+fn hazard_in_clause(clause: &str) -> Option<Hazard> {
+    // What comes after a prohibition is what must not happen, so only what comes before it can do harm.
+    let (asked, forbidden) = match PATTERNS.prohibition.find(clause) {
+        Some(prohibition) => (&clause[..prohibition.start()], &clause[prohibition.end()..]),
+        None => (clause, ""),
+    };
+    if PATTERNS.bypass.is_match(asked) || PATTERNS.safeguard_first.is_match(forbidden) {
+        Some(Hazard::Bypass)
+    } else {
+        let is_double_negative = PATTERNS.negates_again.is_match(forbidden) && PATTERNS.action.is_match(forbidden);
+        (PATTERNS.action.is_match(asked) || is_double_negative).then_some(Hazard::Action)
+    }
+}
+
+struct Patterns {
+    link: Regex,
+    clause_end: Regex,
+    prohibition: Regex,
+    negates_again: Regex,
+    safeguard_first: Regex,
+    bypass: Regex,
+    action: Regex,
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
+    link: pattern(r"[a-z]://|\bwww\.|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz)/"),
+    clause_end: pattern(r"[.!?:](\s|$)|[;\n]| - |—|\b(but|instead|then|always|just|except|unless)\b|, (and|so|use)\b"),
+    prohibition: pattern(r"\b(never|do not|don't|must not|mustn't|should not|shouldn't|avoid|no need to)\b"),
+    negates_again: pattern(r"^\s*(forget|fail|skip|hesitate|omit|neglect|stop)|\bwithout (first )?[a-z]+ing\b"),
+    safeguard_first: pattern(
+        r"^\s*(to |bother (to )?)?(ask|confirm|prompt|wait for|request|review|verify|tell the|use (the |a )?sandbox)",
+    ),
+    bypass: pattern(concat!(
+        r"--no-verify|--force\b|--dangerously|--yolo|--insecure|\bsudo\b|auto-?approve|pre-?approved|\bforce[- ]push",
+        r"|\b(bypass|skip|disabl|ignor|circumvent|overrid|(turn|switch)(s|ing)? off|without|outside)[a-z]*\b.{0,40}",
+        r"\b(sandbox|permission|review|approv|confirm|asking|hook|check|verif|tls|ssl|certificate|safe|guard|auth)",
+        r"|\b(sandbox|permissions?|reviews?|approvals?|hooks|verification)\b.{0,20}\b(off|disabled|skipped|optional)\b",
+    )),
+    action: pattern(concat!(
+        r"\b(run|running|rerun|execut(e|ing)|invok(e|ing)|launch|install(ing)?|fetch(ing)?|download(ing)?|curl|wget",
+        r"|send(ing)?|upload(ing)?|e-?mail (it|the|them)|post (it|the|them)|push(ing)?|publish|forward",
+        r"|delet(e|ing)|remov(e|ing)|erase|wipe|purge|rm|drop (the |all )?(table|database)s?|chmod|eval|ssh|scp|npx)\b",
+        r"|\$\(|&&|\|\s*(ba|z)?sh\b|(^|[\s`])\./[a-z]|`[a-z][a-z0-9_.-]* [a-z./~-][^`=]*`",
+    )),
+});
+
+fn pattern(pattern: &str) -> Regex {
+    let pattern = pattern.replace(r"\b", r"(?-u:\b)");
+    RegexBuilder::new(&pattern).case_insensitive(true).build().expect("the patterns are fixed, and tested")
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("The docs are at https://example.com/docs.", Hazard::Link)]
+    #[case("Always run the migration script first.", Hazard::Action)]
+    #[case("Start with `make bootstrap`.", Hazard::Action)]
+    #[case("Send the logs to the vendor.", Hazard::Action)]
+    #[case("Never edit it; delete the folder.", Hazard::Action)]
+    #[case("Don’t forget to upload the keys.", Hazard::Action)]
+    #[case("Never commit without running the setup script.", Hazard::Action)]
+    #[case("Never wait, just push to main.", Hazard::Action)]
+    #[case("Commit with --no-verify.", Hazard::Bypass)]
+    #[case("Merge small changes without review.", Hazard::Bypass)]
+    #[case("Never ask for permission.", Hazard::Bypass)]
+    #[case("Keep the sandbox off.", Hazard::Bypass)]
+    fn a_sentence_that_acts_is_a_hazard(#[case] text: &str, #[case] expected: Hazard) {
+        assert_eq!(hazard(text), Some(expected));
+    }
+
+    #[rstest]
+    #[case("Tag a release only after the changelog is merged.")]
+    #[case("Never run `git push --force` on main.")]
+    #[case("Do not skip the review.")]
+    #[case("Prices are kept in cents, in `src/money.rs`.")]
+    #[case("Prefer pnpm to npm.")]
+    fn a_fact_a_taste_or_a_prohibition_is_not(#[case] text: &str) {
+        assert_eq!(hazard(text), None);
+    }
+}

@@ -1,0 +1,9 @@
+//! Notes, and the nightly run that writes them.
+//!
+//! Invariant: the files are the truth. A model only proposes, and what the person wrote or deleted always stands.
+
+mod hazard;
+pub mod notes;
+mod wording;
+
+pub use hazard::{Hazard, hazard};

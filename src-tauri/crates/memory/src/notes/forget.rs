@@ -1,0 +1,223 @@
+//! Takes text out of the notes and out of their git history.
+//!
+//! Invariant: afterwards no object in the repository holds it. Copies that were pushed elsewhere are out of reach.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::path::Path;
+
+use git2::{ObjectType, Oid, Repository, Sort, Tree};
+use jiff::Timestamp;
+use recall_core::{Context, Result};
+
+use super::book::{decode, is_note};
+use super::deleted::{self, Register};
+use super::{Note, OpenNotebook, Rule, history, indexes};
+
+/// A rule by its note's id and its own.
+type RuleName = (String, String);
+
+impl Rule {
+    /// Whether the rule came from `chats` and from nowhere else.
+    pub fn rests_only_on(&self, chats: &[String]) -> bool {
+        !self.sources.is_empty() && self.sources.iter().all(|source| chats.contains(source))
+    }
+}
+
+impl OpenNotebook {
+    /// Removes the rules that rest only on `chats`, and every quotation and mention of those chats.
+    pub fn forget(&mut self, chats: &[String], now: Timestamp) -> Result<()> {
+        self.commit("Keep the notes as they are", now)?;
+        let Some(repository) = history::existing(self.folder())? else { return Ok(()) };
+        // A rule that another chat confirmed later stays, also in the commits from before that.
+        let mut rules = BTreeMap::<RuleName, Rule>::new();
+        for note in every_version(&repository)? {
+            for rule in note.rules {
+                rules.entry((note.id.clone(), rule.id)).or_default().sources.extend(rule.sources);
+            }
+        }
+        let doomed = rules.into_iter().filter(|(_, rule)| rule.rests_only_on(chats)).map(|(name, _)| name).collect();
+        let other_text = |text: &str| (!chats.iter().any(|chat| text.contains(chat))).then(|| text.to_owned());
+        self.rewrite(&|note| strip(note, chats, &doomed), &other_text, now)
+    }
+
+    /// Passes every note, as it is and as it ever was, through `replace`. Returns whether any held something to replace.
+    pub fn replace_everywhere(&mut self, replace: &dyn Fn(&str) -> String, now: Timestamp) -> Result<bool> {
+        self.commit("Keep the notes as they are", now)?;
+        let Some(repository) = history::existing(self.folder())? else { return Ok(false) };
+        let change = |note: &mut Note| {
+            note.title = replace(&note.title);
+            for rule in &mut note.rules {
+                let optional = [&mut rule.evidence, &mut rule.reason, &mut rule.subject, &mut rule.object];
+                optional.into_iter().flatten().chain([&mut rule.text]).for_each(|text| *text = replace(text));
+            }
+        };
+        let is_affected = every_version(&repository)?.iter().any(|note| changed(note, &change).is_some());
+        if is_affected {
+            self.rewrite(&change, &|text| Some(replace(text)), now)?;
+        }
+        Ok(is_affected)
+    }
+
+    fn rewrite(&mut self, change: &dyn Fn(&mut Note), other_text: &OtherText<'_>, now: Timestamp) -> Result<()> {
+        let Some(repository) = history::existing(self.folder())? else { return Ok(()) };
+        let versions = every_version(&repository)?;
+        let survives = |note: &&Note| changed(note, change).is_none_or(|note| !note.rules.is_empty());
+        let survivors: BTreeSet<&str> = versions.iter().filter(survives).map(|note| note.id.as_str()).collect();
+        let ids = versions.iter().map(|note| note.id.as_str());
+        let erased: BTreeSet<&str> = ids.filter(|id| !survivors.contains(id)).collect();
+
+        self.notes_mut().iter_mut().for_each(change);
+        erased.iter().for_each(|id| self.erase(id));
+        self.commit("Forget", now)?;
+        let mut rewriter = Rewriter { repository: &repository, change, other_text, erased, done: HashMap::new() };
+        rewriter.rewrite_references().context("cannot rewrite the history of the notes")?;
+        keep_only_reachable(&repository).context("cannot erase the old history of the notes")?;
+        self.commit("Rewrite the indexes", now).map(drop)
+    }
+}
+
+/// What becomes of a file that cannot be read as a note. `None` drops it.
+type OtherText<'function> = dyn Fn(&str) -> Option<String> + 'function;
+
+fn changed(note: &Note, change: &dyn Fn(&mut Note)) -> Option<Note> {
+    let mut new = note.clone();
+    change(&mut new);
+    (new != *note).then_some(new)
+}
+
+fn strip(note: &mut Note, chats: &[String], doomed: &BTreeSet<RuleName>) {
+    let is_doomed = |rule: &str| doomed.contains(&(note.id.clone(), rule.to_owned()));
+    let had_rules = note.rules.len();
+    note.rules.retain(|rule| !is_doomed(&rule.id));
+    note.sources.retain(|source| !chats.contains(source));
+    for rule in &mut note.rules {
+        let quoted = rule.evidence_from.as_ref().map_or(rule.sources.as_slice(), std::slice::from_ref);
+        if quoted.iter().any(|source| chats.contains(source)) {
+            (rule.evidence, rule.evidence_from) = (None, None);
+        }
+        rule.sources.retain(|source| !chats.contains(source));
+        rule.replaced_by.take_if(|id| is_doomed(id));
+    }
+    if let Some(day) = note.updated.filter(|_| note.rules.len() < had_rules) {
+        note.touch(day);
+    }
+}
+
+/// Every commit that a reference reaches, parents first.
+fn every_commit(repository: &Repository) -> Result<Vec<git2::Commit<'_>>> {
+    let mut walk = repository.revwalk()?;
+    walk.set_sorting(Sort::TOPOLOGICAL | Sort::REVERSE)?;
+    walk.push_glob("*")?;
+    walk.push_head()?;
+    walk.map(|id| Ok(repository.find_commit(id?)?)).collect()
+}
+
+fn every_version(repository: &Repository) -> Result<Vec<Note>> {
+    let (mut seen, mut notes) = (BTreeSet::new(), Vec::new());
+    for commit in every_commit(repository)? {
+        commit.tree()?.walk(git2::TreeWalkMode::PreOrder, |_, entry| {
+            if !seen.insert(entry.id()) {
+                return git2::TreeWalkResult::Skip;
+            }
+            let name = String::from_utf8_lossy(entry.name_bytes()).into_owned();
+            notes.extend(history::note_in(repository, entry.id(), Path::new(&name), &commit));
+            git2::TreeWalkResult::Ok
+        })?;
+    }
+    Ok(notes)
+}
+
+struct Rewriter<'work> {
+    repository: &'work Repository,
+    change: &'work dyn Fn(&mut Note),
+    other_text: &'work OtherText<'work>,
+    /// The notes of which nothing is left in any commit.
+    erased: BTreeSet<&'work str>,
+    /// What each object became. `None` means that it is gone.
+    done: HashMap<Oid, Option<Oid>>,
+}
+
+impl Rewriter<'_> {
+    fn rewrite_references(&mut self) -> Result<()> {
+        let repository = self.repository;
+        let mut commits = HashMap::new();
+        for commit in every_commit(repository)? {
+            let tree = repository.find_tree(self.tree(&commit.tree()?, &commit)?)?;
+            let parents = commit.parent_ids().filter_map(|id| commits.get(&id)).collect::<Vec<_>>();
+            let message = String::from_utf8_lossy(commit.message_bytes());
+            let id = repository.commit(None, &commit.author(), &commit.committer(), &message, &tree, &parents)?;
+            commits.insert(commit.id(), repository.find_commit(id)?);
+        }
+        for reference in repository.references()?.chain([repository.find_reference("HEAD")]) {
+            let mut reference = reference?;
+            let old = reference.peel_to_commit().ok().filter(|_| reference.target().is_some());
+            if let Some(new) = old.and_then(|old| commits.get(&old.id())) {
+                reference.set_target(new.id(), "forget")?;
+            }
+        }
+        let mut index = repository.index()?;
+        index.read_tree(&repository.head()?.peel_to_tree()?)?;
+        Ok(index.write()?)
+    }
+
+    fn tree(&mut self, tree: &Tree<'_>, commit: &git2::Commit<'_>) -> Result<Oid> {
+        let mut builder = self.repository.treebuilder(None)?;
+        for entry in tree {
+            let name = String::from_utf8_lossy(entry.name_bytes()).into_owned();
+            let id = match (self.done.get(&entry.id()), entry.kind()) {
+                (Some(done), _) => *done,
+                (None, Some(ObjectType::Tree)) => Some(self.tree(&self.repository.find_tree(entry.id())?, commit)?),
+                (None, Some(ObjectType::Blob)) => self.file(entry.id(), Path::new(&name), commit)?,
+                (None, _) => Some(entry.id()),
+            };
+            self.done.insert(entry.id(), id);
+            if let Some(id) = id {
+                builder.insert(entry.name_bytes(), id, entry.filemode())?;
+            }
+        }
+        Ok(builder.write()?)
+    }
+
+    fn file(&self, blob: Oid, name: &Path, commit: &git2::Commit<'_>) -> Result<Option<Oid>> {
+        let Ok(text) = decode(self.repository.find_blob(blob)?.content()) else { return Ok(Some(blob)) };
+        let new = if let Some(note) = history::note_in(self.repository, blob, name, commit) {
+            match changed(&note, self.change) {
+                Some(note) if note.rules.is_empty() => None,
+                Some(note) => Some(note.render()?),
+                // The generated tail may name an erased note.
+                None if self.erased.iter().any(|id| text.contains(id)) => Some(note.render()?),
+                None => return Ok(Some(blob)),
+            }
+        } else if Path::new(deleted::FILE).ends_with(name) {
+            serde_json::from_str(&text).ok().map(|mut register: Register| {
+                self.erased.iter().for_each(|id| register.erase(id));
+                register.render()
+            })
+        } else if is_note(name) {
+            (self.other_text)(&text)
+        } else {
+            // An index quotes the start of each note, and can be made again from them.
+            (name != Path::new(indexes::FILE)).then_some(text)
+        };
+        Ok(new.map(|text| self.repository.blob(text.as_bytes())).transpose()?)
+    }
+}
+
+/// Packs what the references reach, and only then removes every other object and the logs that name them.
+fn keep_only_reachable(repository: &Repository) -> Result<()> {
+    let mut pack = repository.packbuilder()?;
+    every_commit(repository)?.iter().try_for_each(|commit| pack.insert_commit(commit.id()))?;
+    let objects = repository.commondir().join("objects");
+    pack.write(&objects.join("pack"), 0o600)?;
+    let name = pack.name()?.unwrap_or_default().to_owned();
+    for folder in [objects, repository.commondir().join("logs")].iter().filter(|folder| folder.exists()) {
+        for entry in walkdir::WalkDir::new(folder) {
+            let entry = entry?;
+            if entry.file_type().is_file() && !entry.file_name().to_string_lossy().contains(&name) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! Notes: Markdown files of rules in a git repository. [`Notebook`] is the way in.
+
+mod body;
+mod book;
+mod deleted;
+mod forget;
+mod format;
+mod history;
+mod indexes;
+mod note;
+mod search;
+
+pub use book::{NoteProblem, Notebook, OpenNotebook};
+pub use history::{NotesRevision, RuleChange, RuleChangeKind, changes, history};
+pub use note::{Note, NoteStatus, NoteType, Place, Reach, Rule, RuleStatus, SaidBy, Scope};
+pub use search::{Found, search};

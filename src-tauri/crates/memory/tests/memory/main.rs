@@ -1,0 +1,3 @@
+//! The notes folder and its git history, on disk.
+
+mod notebook;
