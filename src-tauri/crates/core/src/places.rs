@@ -58,6 +58,11 @@ impl Places {
         self.data.join("indexing.lock")
     }
 
+    /// How far a long run of the indexer is, for other processes to show.
+    pub fn indexing_progress(&self) -> PathBuf {
+        self.data.join("indexing.json")
+    }
+
     /// Whoever holds the lock on this file is the engine.
     pub fn engine_lock(&self) -> PathBuf {
         self.data.join("engine.lock")

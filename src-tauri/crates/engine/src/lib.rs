@@ -2,6 +2,7 @@
 //!
 //! Each module adds the methods of one concept, which return view types. `--json`, MCP and the UI all use those types.
 
+mod background;
 pub mod chats;
 pub mod coordination;
 pub mod indexing;
@@ -13,6 +14,8 @@ mod settings;
 use std::sync::Arc;
 
 use recall_core::{Context, Environment, Error, Places, Result};
+
+pub use self::background::{Engine, EngineRole, Topic};
 
 /// Cheap to make and to clone: it opens nothing until a method needs it.
 #[derive(Clone)]

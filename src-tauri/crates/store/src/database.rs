@@ -4,7 +4,7 @@
 //! file from a newer release is refused untouched.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use recall_core::{Context, Error, Result};
 use rusqlite::config::DbConfig;
@@ -124,6 +124,37 @@ pub fn files(path: &Path) -> [PathBuf; 3] {
         name.push(suffix);
         name.into()
     })
+}
+
+/// Notices the commits that other connections make to a file, for the price of a `stat` and a look at shared memory.
+pub struct Probe {
+    path: PathBuf,
+    /// The connection, and when its file was created. A file that is replaced needs a new one.
+    open: Option<(Connection, Option<SystemTime>)>,
+    version: Option<i64>,
+    changes: u64,
+}
+
+impl Probe {
+    /// The file need not exist yet.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, open: None, version: None, changes: 0 }
+    }
+
+    /// A number that goes up whenever the file has changed since the last call.
+    pub fn changes(&mut self) -> u64 {
+        let created = self.path.metadata().ok().map(|file| file.created().ok());
+        if self.open.as_ref().map(|(_, created)| *created) != created {
+            (self.open, self.version) = (None, None);
+            self.open = created.and_then(|created| Some((connect(&self.path).ok()?, created)));
+            self.changes += u64::from(created.is_none());
+        }
+        let read =
+            |(connection, _): &(Connection, _)| connection.query_row("PRAGMA data_version", [], |row| row.get(0)).ok();
+        let version = self.open.as_ref().and_then(read);
+        self.changes += u64::from(std::mem::replace(&mut self.version, version) != version);
+        self.changes
+    }
 }
 
 /// Stored bytes that no longer mean what was written.

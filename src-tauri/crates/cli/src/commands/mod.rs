@@ -1,6 +1,7 @@
 //! The list of commands. Each has a module with its `Args` and a `run` function.
 
 mod completions;
+mod daemon;
 mod forget;
 mod held;
 mod index;
@@ -39,6 +40,8 @@ enum Command {
     Forget(forget::Args),
     /// Keep what is said for a while out of Recall
     Private(private::Args),
+    /// Keep the index up to date without the app, until stopped
+    Daemon,
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -53,6 +56,7 @@ impl Cli {
             Command::Memory(args) => memory::run(api, args),
             Command::Forget(args) => forget::run(api, args),
             Command::Private(args) => private::run(api, args),
+            Command::Daemon => daemon::run(api),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -7,7 +7,7 @@ use recall_core::{Error, Result, text};
 use recall_store::archive::Archive;
 use recall_store::index::Index;
 
-use super::{IndexingLock, stores};
+use super::{IndexingLock, mend, stores};
 use crate::Api;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,9 +59,14 @@ impl Api {
         if IndexingLock::is_unfinished(&self.places) && !self.is_indexing() {
             problems.push(Error::failed("the last indexing did not finish").hint("run `recall index`"));
         }
-        if let Ok(Some(archive)) = Archive::read_only(&self.places)
-            && let Ok(chats @ [_, ..]) = archive.unfinished_erasures().as_deref()
-        {
+        let Ok(Some(archive)) = Archive::read_only(&self.places) else { return problems };
+        if let Ok(chunks @ [(chat, _), ..]) = mend::find_damage(&archive).as_deref() {
+            let message =
+                format!("the archive has {}, the first in {chat}", text::count(chunks.len(), "damaged chunk"));
+            problems
+                .push(Error::failed(message).hint("`recall index --rebuild` mends those that your agents still have"));
+        }
+        if let Ok(chats @ [_, ..]) = archive.unfinished_erasures().as_deref() {
             let message = format!("erasing {} did not finish", text::count(chats.len(), "chat"));
             problems.push(Error::failed(message).hint("run `recall index`"));
         }

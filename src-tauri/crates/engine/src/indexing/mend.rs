@@ -46,6 +46,17 @@ fn redact_chat_again(archive: &Archive, id: &ChatId) -> Result<()> {
     archive.commit()
 }
 
+/// The chunks that cannot be read back.
+pub(super) fn find_damage(archive: &Archive) -> Result<Vec<(ChatId, i64)>> {
+    let mut damaged = Vec::new();
+    for (key, chat, _) in archive.last_chunks()? {
+        let is_damaged = |chunk: &i64| archive.records(*chunk).is_err_and(|error| is_damage(&error));
+        let chunks = archive.chunks(key, 0)?.into_iter().map(|chunk| chunk.number);
+        damaged.extend(chunks.filter(is_damaged).map(|chunk| (chat.clone(), chunk)));
+    }
+    Ok(damaged)
+}
+
 /// Reads damaged chunks again from their chats' files. If any is mended the index is discarded, and that is the answer.
 pub(super) fn chunks(
     api: &Api,

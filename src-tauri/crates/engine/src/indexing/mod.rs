@@ -13,6 +13,7 @@ mod health;
 mod lock;
 mod mend;
 mod open_chat;
+mod progress;
 mod scan;
 mod stores;
 mod worker;
@@ -32,6 +33,8 @@ use ts_rs::TS;
 
 pub use self::health::{RootSummary, UnreadableFile};
 pub(crate) use self::lock::IndexingLock;
+pub use self::progress::IndexProgress;
+pub(crate) use self::progress::Observer;
 use self::stores::Stores;
 use crate::Api;
 
@@ -45,16 +48,6 @@ const READER_PATIENCE: Duration = Duration::from_secs(1);
 pub struct IndexOptions {
     /// Builds the index again from the archive, which also checks every chunk of the archive.
     pub rebuild: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
-pub struct IndexProgress {
-    pub files_done: u32,
-    pub files: u32,
-    #[ts(type = "number")]
-    pub bytes_done: u64,
-    #[ts(type = "number")]
-    pub bytes: u64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
@@ -85,9 +78,6 @@ pub(crate) enum Scope {
     },
     Paths(Vec<PathBuf>),
 }
-
-/// Hears how far a run is, and may stop it.
-pub(crate) type Observer<'a> = &'a mut dyn FnMut(IndexProgress) -> ControlFlow<()>;
 
 impl Api {
     /// Reads whatever is new in every root. If another process is indexing, this waits for it first.
@@ -132,13 +122,12 @@ impl Api {
     fn refresh(&self, always_scan: bool, now: Timestamp, progress: &mut impl FnMut(IndexProgress)) -> Result<()> {
         let mut attempt = || -> Result<()> {
             let scope = match always_scan || self.needs_scan(now)? {
-                true => Scope::Everything { retry: false },
-                false => match scan::changed_among(self, self.queued_transcripts(now)?)? {
-                    paths if paths.is_empty() => return Ok(()),
-                    paths => Scope::Paths(paths),
-                },
+                true => Some(Scope::Everything { retry: false }),
+                false => self.scope_of_changes(Vec::new(), now)?,
             };
-            if let Some(lock) = IndexingLock::within(&self.places, READER_PATIENCE)? {
+            if let Some(scope) = scope
+                && let Some(lock) = IndexingLock::within(&self.places, READER_PATIENCE)?
+            {
                 self.run(&lock, &scope, now, &mut carry_on(progress))?;
             }
             Ok(())
@@ -175,6 +164,11 @@ impl Api {
         observer: Observer<'_>,
     ) -> Result<IndexReport> {
         let mut report = IndexReport::default();
+        let notice = progress::Notice::new(&self.places);
+        let observer = &mut |progress| {
+            notice.post(progress);
+            observer(progress)
+        };
         let outcome = match self.attempt(lock, scope, now, observer, &mut report) {
             Ok(Attempt::Complete) => Ok(Attempt::Complete),
             Ok(Attempt::Mended) => self.attempt(lock, scope, now, observer, &mut report),
@@ -230,9 +224,23 @@ impl Api {
             || (IndexingLock::is_unfinished(&self.places) && !self.is_indexing()))
     }
 
-    /// The transcripts that hooks have queued.
-    pub(crate) fn queued_transcripts(&self, _now: Timestamp) -> Result<Vec<PathBuf>> {
-        Ok(Vec::new())
+    /// The run that `paths` and the transcripts that hooks have queued call for, if any of them changed.
+    pub(crate) fn scope_of_changes(&self, paths: Vec<PathBuf>, _now: Timestamp) -> Result<Option<Scope>> {
+        let changed = scan::changed_among(self, paths)?;
+        Ok((!changed.is_empty()).then_some(Scope::Paths(changed)))
+    }
+
+    /// Reads the whole archive back, so that damage is found while the agent may still have the file to mend it from.
+    pub(crate) fn check_chunks(&self, now: Timestamp) -> Result<()> {
+        let Some(archive) = Archive::read_only(&self.places)? else { return Ok(()) };
+        let damaged = mend::find_damage(&archive)?;
+        if damaged.is_empty() {
+            return Ok(());
+        }
+        let (lock, mut warnings) = (IndexingLock::wait(&self.places)?, Vec::new());
+        mend::chunks(self, Stores::open(self, &lock)?, &damaged, &mut warnings)?;
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        self.run(&lock, &Scope::Paths(Vec::new()), now, &mut |_| ControlFlow::Continue(())).map(drop)
     }
 }
 

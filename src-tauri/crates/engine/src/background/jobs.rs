@@ -1,0 +1,104 @@
+//! Work that the engine does now and then. Jobs run one after another, beside the indexing and never in its way.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+use recall_core::Result;
+use recall_store::archive::Archive;
+
+use super::Shared;
+use crate::Api;
+
+/// A job's name is stored with the time of its last run, so it does not change.
+const JOBS: &[Job] =
+    &[Job { name: "check-archive", cadence: Cadence::Nightly, run: |api, now| api.check_chunks(now.timestamp()) }];
+
+/// The watcher can miss a change, and roots and retention limits change with no word to anyone.
+const RESCAN: Cadence = Cadence::Every(SignedDuration::from_mins(4));
+const NIGHT_HOUR: i8 = 3;
+const TICK: Duration = Duration::from_secs(30);
+
+struct Job {
+    name: &'static str,
+    cadence: Cadence,
+    run: fn(&Api, &ZonedDateTime) -> Result<()>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cadence {
+    /// At the engine's start, and then at this interval.
+    Every(SignedDuration),
+    /// Once a night, or as soon after as the engine runs.
+    Nightly,
+}
+
+impl Cadence {
+    fn is_due(self, last: Option<Timestamp>, now: &ZonedDateTime) -> bool {
+        let night_of = |at: Timestamp| {
+            now.time_zone().to_datetime(at).saturating_sub(SignedDuration::from_hours(NIGHT_HOUR.into())).date()
+        };
+        last.is_none_or(|last| match self {
+            Self::Every(interval) => now.timestamp().duration_since(last).abs() >= interval,
+            Self::Nightly => night_of(last) != night_of(now.timestamp()),
+        })
+    }
+}
+
+pub(super) fn run(shared: &Shared, _election: &File) {
+    let (mut last_runs, mut last_scan) = (HashMap::new(), Timestamp::now());
+    loop {
+        if RESCAN.is_due(Some(last_scan), &ZonedDateTime::now()) {
+            shared.inbox.ask_for_scan();
+            last_scan = Timestamp::now();
+        }
+        for job in JOBS.iter().take_while(|_| shared.pause(Duration::ZERO)) {
+            // One job's panic must not end the others for as long as the engine runs.
+            match catch_unwind(AssertUnwindSafe(|| run_if_due(&shared.api, job, &mut last_runs))) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => tracing::warn!("the job {} failed: {error}", job.name),
+                Err(_) => tracing::warn!("a fault in Recall stopped the job {}", job.name),
+            }
+        }
+        if !shared.pause(TICK) {
+            return;
+        }
+    }
+}
+
+/// A run counts from its start, so a job that fails or crashes the engine waits for its next turn.
+fn run_if_due(api: &Api, job: &Job, last_runs: &mut HashMap<&'static str, Timestamp>) -> Result<()> {
+    let now = ZonedDateTime::now();
+    if !job.cadence.is_due(last_runs.get(job.name).copied(), &now) {
+        return Ok(());
+    }
+    last_runs.insert(job.name, now.timestamp());
+    if job.cadence == Cadence::Nightly {
+        let archive = Archive::open(api.places())?;
+        if !job.cadence.is_due(archive.last_run(job.name)?, &now) {
+            return Ok(());
+        }
+        archive.set_last_run(job.name, now.timestamp())?;
+        archive.commit()?;
+    }
+    (job.run)(api, &now)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nightly_job_is_due_once_the_local_night_has_come() {
+        let is_due = |last: &str, now: &str| {
+            Cadence::Nightly
+                .is_due(format!("{last}+01:00").parse().ok(), &format!("{now}+01:00[+01:00]").parse().unwrap())
+        };
+        assert!(!is_due("2026-12-24T03:00", "2026-12-25T02:59"));
+        assert!(is_due("2026-12-24T23:00", "2026-12-25T03:00"));
+        assert!(is_due("2026-12-20T03:00", "2026-12-25T01:00"));
+        assert!(!is_due("2026-12-25T09:00", "2026-12-25T23:00"));
+    }
+}
