@@ -1,7 +1,9 @@
 //! The `recall` command. Each subcommand parses its flags, calls [`Api`] and prints the view that comes back.
 
 mod commands;
+mod mcp;
 mod terminal;
+mod tui;
 
 use std::io;
 use std::process::ExitCode;

@@ -8,7 +8,9 @@ pub mod coordination;
 pub mod indexing;
 pub mod log;
 pub mod privacy;
+pub mod resume;
 mod roots;
+pub mod search;
 mod settings;
 
 use std::sync::Arc;

@@ -2,8 +2,9 @@
 
 use recall_core::event::{Event, EventKind, Operation, Outcome, Speaker, ToolCall, ToolKind};
 
-/// The end of a failed call's output is where the error is.
-const ERROR_BYTES: usize = 600;
+/// Of a failed call's output, a compiler puts the error at the start, and most other programs at the end.
+const ERROR_START_BYTES: usize = 300;
+const ERROR_END_BYTES: usize = 600;
 /// A longer command is a file that is written through the shell.
 const COMMAND_BYTES: usize = 2000;
 
@@ -23,17 +24,26 @@ pub enum PassageKind {
     EditedPath,
     ReadPath,
     Command,
+    FailedCommand,
     Error,
 }
 
 impl PassageKind {
-    pub const ALL: [Self; 7] =
-        [Self::Prompt, Self::Reply, Self::Title, Self::EditedPath, Self::ReadPath, Self::Command, Self::Error];
+    pub const ALL: [Self; 8] = [
+        Self::Prompt,
+        Self::Reply,
+        Self::Title,
+        Self::EditedPath,
+        Self::ReadPath,
+        Self::Command,
+        Self::FailedCommand,
+        Self::Error,
+    ];
 
     /// What one occurrence of a term counts for.
     pub(crate) fn weight(self) -> f32 {
         match self {
-            Self::Command => 0.5,
+            Self::Command | Self::FailedCommand => 0.5,
             Self::Prompt | Self::Reply | Self::ReadPath | Self::Error => 1.0,
             Self::Title | Self::EditedPath => 3.0,
         }
@@ -46,20 +56,23 @@ impl<'a> Passage<'a> {
         let passage = |kind, text: &'a str| Some(Self { kind, text });
         let passages = match &event.kind {
             EventKind::Said(said) => match said.by {
-                Speaker::Person => [passage(PassageKind::Prompt, &said.text), None],
-                Speaker::Agent | Speaker::OtherChat => [passage(PassageKind::Reply, &said.text), None],
-                Speaker::Harness => [None, None],
+                Speaker::Person => [passage(PassageKind::Prompt, &said.text), None, None],
+                Speaker::Agent | Speaker::OtherChat => [passage(PassageKind::Reply, &said.text), None, None],
+                Speaker::Harness => [None; 3],
             },
-            EventKind::Tool(call) => [Self::subject_of(call), Self::error_of(call)],
+            EventKind::Tool(call) => {
+                let [start, end] = Self::error_of(call);
+                [Self::subject_of(call), start, end]
+            }
             EventKind::Edit(edit) => {
                 let moved = match &edit.operation {
                     Operation::Move { to } => passage(PassageKind::EditedPath, to),
                     _ => None,
                 };
-                [passage(PassageKind::EditedPath, &edit.path), moved]
+                [passage(PassageKind::EditedPath, &edit.path), moved, None]
             }
-            EventKind::Commit(commit) => [passage(PassageKind::Command, &commit.sha), None],
-            EventKind::Usage(_) => [None, None],
+            EventKind::Commit(commit) => [passage(PassageKind::Command, &commit.sha), None, None],
+            EventKind::Usage(_) => [None; 3],
         };
         passages.into_iter().flatten()
     }
@@ -68,15 +81,25 @@ impl<'a> Passage<'a> {
         let kind = match call.kind {
             // The edit that follows the call has the path.
             ToolKind::Edit if call.outcome == Outcome::Succeeded => return None,
+            // Otherwise a chat would be found by whatever it once searched for.
+            _ if call.name.ends_with("search_chats") => return None,
+            _ if matches!(call.outcome, Outcome::Failed { .. }) => PassageKind::FailedCommand,
             ToolKind::Read => PassageKind::ReadPath,
             _ => PassageKind::Command,
         };
         Some(Self { kind, text: &call.subject[..call.subject.floor_char_boundary(COMMAND_BYTES)] })
     }
 
-    fn error_of(call: &'a ToolCall) -> Option<Self> {
-        let start = call.output.floor_char_boundary(call.output.len().saturating_sub(ERROR_BYTES));
-        matches!(call.outcome, Outcome::Failed { .. })
-            .then(|| Self { kind: PassageKind::Error, text: &call.output[start..] })
+    fn error_of(call: &'a ToolCall) -> [Option<Self>; 2] {
+        let output = call.output.as_str();
+        let pieces = if !matches!(call.outcome, Outcome::Failed { .. }) {
+            [None, None]
+        } else if output.len() <= ERROR_START_BYTES + ERROR_END_BYTES {
+            [Some(output), None]
+        } else {
+            let cuts = [ERROR_START_BYTES, output.len() - ERROR_END_BYTES].map(|at| output.floor_char_boundary(at));
+            [Some(&output[..cuts[0]]), Some(&output[cuts[1]..])]
+        };
+        pieces.map(|text| Some(Self { kind: PassageKind::Error, text: text? }))
     }
 }

@@ -34,6 +34,11 @@ pub(crate) struct QueryTerm {
 }
 
 impl QueryTerm {
+    pub fn replace(&mut self, text: String) {
+        self.hash = terms::hash(&text);
+        self.text = text;
+    }
+
     pub fn weight(&self) -> f32 {
         let boost = if self.on_first_line { FIRST_LINE_BOOST } else { 1.0 };
         boost * 4.0 * self.occurrences / (self.occurrences + 3.0)

@@ -40,7 +40,31 @@ pub struct Ranking {
     pub has_more: bool,
 }
 
-#[derive(Clone, Debug)]
+impl Ranking {
+    /// Adds up each chat's scores. Its hits from an earlier ranking come first.
+    pub fn sum(rankings: impl IntoIterator<Item = Self>) -> Self {
+        let mut has_more = false;
+        let mut totals: FxHashMap<i64, RankedChat> = FxHashMap::default();
+        for ranking in rankings {
+            has_more |= ranking.has_more;
+            for mut chat in ranking.chats {
+                let total = totals.entry(chat.chat).or_default();
+                total.chat = chat.chat;
+                total.score += chat.score;
+                total.matches = total.matches.max(chat.matches);
+                total.hits.append(&mut chat.hits);
+            }
+        }
+        Self::of(totals.into_values().collect(), has_more)
+    }
+
+    pub(crate) fn of(mut chats: Vec<RankedChat>, has_more: bool) -> Self {
+        chats.sort_by(|one, other| other.score.total_cmp(&one.score).then(other.chat.cmp(&one.chat)));
+        Self { chats, has_more }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct RankedChat {
     pub chat: i64,
     pub score: f32,
@@ -95,8 +119,7 @@ impl Searcher {
                 hits,
             });
         }
-        chats.sort_by(|one, other| other.score.total_cmp(&one.score).then(other.chat.cmp(&one.chat)));
-        Ok(Ranking { chats, has_more: candidates.has_more })
+        Ok(Ranking::of(chats, candidates.has_more))
     }
 
     fn read(&self, candidate: &Candidate, matcher: &Matcher<'_>) -> Result<Reading> {

@@ -1,4 +1,4 @@
-//! Cuts the part of a text that shows why it matched, as one line with the matches inside `«»`.
+//! Cuts the part of a text that shows why it matched, with the matches inside `«»`.
 //!
 //! Invariant: those two marks in a snippet are always ours, and always paired.
 
@@ -49,7 +49,7 @@ impl Highlighter {
     /// In the order of their starts.
     pub fn marks(&mut self, text: &str) -> Vec<Mark> {
         let mut marks = Vec::new();
-        for word in words::words(text) {
+        for word in words::words(if self.terms.is_empty() { "" } else { text }) {
             match word.script {
                 Script::Spaced => self.mark_word(&text[word.span.clone()], word.span, &mut marks),
                 Script::Unspaced => self.mark_run(&text[word.span.clone()], word.span.start, &mut marks),
@@ -94,8 +94,13 @@ impl Highlighter {
     }
 }
 
-/// About `width` bytes around the best of `marks`, or the start of the text if there are none.
+/// About `width` bytes around the best of `marks`, or from the start if there are none, as one line.
 pub fn cut(text: &str, marks: &[Mark], width: usize) -> String {
+    text::one_line(&cut_lines(text, marks, width))
+}
+
+/// As [`cut`], with the line breaks kept.
+pub fn cut_lines(text: &str, marks: &[Mark], width: usize) -> String {
     let shown = excerpt(text, marks, width);
     let plain = |span: Range<usize>| text[span].replace([OPEN, CLOSE], "\"");
     let mut snippet = String::new();
@@ -117,11 +122,11 @@ pub fn cut(text: &str, marks: &[Mark], width: usize) -> String {
     }
     snippet += &plain(at..shown.end);
     let ellipsis = |cut: &str| if cut.trim().is_empty() { "" } else { "…" };
-    format!("{}{}{}", ellipsis(&text[..shown.start]), text::one_line(&snippet), ellipsis(&text[shown.end..]))
+    format!("{}{}{}", ellipsis(&text[..shown.start]), text::printable(snippet.trim()), ellipsis(&text[shown.end..]))
 }
 
 /// The stretch of about `width` bytes that holds the most different terms, cut between words where it can be.
-pub fn excerpt(text: &str, marks: &[Mark], width: usize) -> Range<usize> {
+fn excerpt(text: &str, marks: &[Mark], width: usize) -> Range<usize> {
     let lead = width / 5;
     let anchor = densest(marks, width - lead).unwrap_or(0);
     let start = text.floor_char_boundary(anchor.saturating_sub(lead).min(text.len().saturating_sub(width)));
@@ -161,7 +166,7 @@ mod tests {
     #[case(
         "walrus ledger",
         "A walrus came first, and a long way after it, once all was said, the walrus had a ledger of its own to keep in order",
-        "…the «walrus» had a «ledger» of its own…"
+        "…the «walrus» had a «ledger» of its…"
     )]
     fn shows_the_match(#[case] query: &str, #[case] text: &str, #[case] expected: &str) {
         let marks = Highlighter::new([&Query::new(query, &TimeZone::UTC)]).marks(text);

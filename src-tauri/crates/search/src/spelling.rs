@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use recall_core::Result;
 
-use crate::{Query, Searcher, terms, words};
+use crate::{Query, Searcher, words};
 
 /// A longer query is pasted rather than typed, and its other words find the chat anyway.
 const MOST_WORDS: usize = 12;
@@ -33,11 +33,27 @@ impl Searcher {
                 && let Some(nearest) = self.nearest(typed, &term.text)?
             {
                 respellings.push(Respelling { typed: typed.clone(), term: nearest.clone() });
-                term.hash = terms::hash(&nearest);
-                term.text = nearest;
+                term.replace(nearest);
             }
         }
         Ok(respellings)
+    }
+
+    /// Finishes the last word of a query that is still being typed, unless some chat holds it as it is.
+    pub fn complete(&self, query: &mut Query) -> Result<()> {
+        let Some(term) = query.sequence.last().map(|&place| &mut query.terms[place]) else { return Ok(()) };
+        let Some(typed) = term.spelling.as_ref().filter(|typed| typed.len() > 1) else { return Ok(()) };
+        if self.frequency(&term.text)? > 0 {
+            return Ok(());
+        }
+        let mut longer = Vec::new();
+        self.terms_from(typed, |term| longer.push(term.to_owned()))?;
+        // Typing may also have run past a stem, into an ending that is not yet whole.
+        let shorter = typed.char_indices().rev().take(3).filter(|&(at, _)| at >= 4).map(|(at, _)| typed[..at].into());
+        if let Some(completed) = self.commonest(longer.into_iter())?.or(self.commonest(shorter)?) {
+            term.replace(completed);
+        }
+        Ok(())
     }
 
     fn nearest(&self, typed: &str, stem: &str) -> Result<Option<String>> {
@@ -52,7 +68,10 @@ impl Searcher {
         }
         let mut near = Vec::new();
         self.terms_from(&String::from_iter(&letters[..2]), |term| {
-            if term.len().abs_diff(stem.len()) <= 2 && strsim::osa_distance(term, stem) <= 2 {
+            let is_near = |word: &str| term.len().abs_diff(word.len()) <= 2 && strsim::osa_distance(term, word) <= 2;
+            // The slips may have changed where the stemmer cuts, so the word is also tried without a short ending.
+            let start = typed.get(..term.len()).filter(|start| start.len() + 2 >= typed.len());
+            if is_near(stem) || start.is_some_and(is_near) {
                 near.push(term.to_owned());
             }
         })?;

@@ -6,11 +6,14 @@ mod forget;
 mod held;
 mod index;
 mod memory;
+mod open;
 mod private;
 mod recent;
+mod search;
 mod secrets;
 mod show;
 mod stats;
+mod tui;
 
 use clap::{Parser, Subcommand};
 use recall_core::Result;
@@ -26,10 +29,16 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Search all your chats
+    Search(search::Args),
     /// List the latest chats
     Recent(recent::Args),
     /// Read a chat
     Show(show::Args),
+    /// Resume a chat in its agent and folder
+    Open(open::Args),
+    /// Search as you type, and resume a chat
+    Tui(tui::Args),
     /// Show how much is archived
     Stats(stats::Args),
     /// Archive and index whatever is new in your agents' chats
@@ -42,6 +51,8 @@ enum Command {
     Private(private::Args),
     /// Keep the index up to date without the app, until stopped
     Daemon,
+    /// Serve chats to an agent over MCP
+    Serve,
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -49,14 +60,18 @@ enum Command {
 impl Cli {
     pub fn run(self, api: &Api) -> Result<()> {
         match self.command {
+            Command::Search(args) => search::run(api, args),
             Command::Recent(args) => recent::run(api, args),
             Command::Show(args) => show::run(api, args),
+            Command::Open(args) => open::run(api, args),
+            Command::Tui(args) => tui::run(api, args),
             Command::Stats(args) => stats::run(api, args),
             Command::Index(args) => index::run(api, args),
             Command::Memory(args) => memory::run(api, args),
             Command::Forget(args) => forget::run(api, args),
             Command::Private(args) => private::run(api, args),
             Command::Daemon => daemon::run(api),
+            Command::Serve => crate::mcp::serve(api),
             Command::Completions(args) => completions::run(args),
         }
     }

@@ -2,6 +2,9 @@
 
 mod conventions;
 mod live;
+mod mcp;
+mod resume;
+mod search;
 
 use recall_testkit::Home;
 

@@ -1,0 +1,163 @@
+//! The tools that find and read chats.
+
+use recall_core::{Agent, Result, text};
+use recall_engine::search::{Audience, Excerpt, ExcerptRequest, FoundChat, SearchHit, SearchMode, SearchRequest};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tool::{Call, Tool, block};
+
+/// Of chats in one answer, whatever `limit` says.
+const MOST_CHATS: usize = 50;
+const HITS_SHOWN: usize = 2;
+
+const fn number<const N: usize>() -> usize {
+    N
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Filters {
+    /// claude, codex, cursor, gemini, …
+    #[schemars(with = "Option<String>")]
+    agent: Option<Agent>,
+    /// Name or folder
+    project: Option<String>,
+    /// 12h, 3d, 2w, 1m or a date
+    since: Option<String>,
+    until: Option<String>,
+}
+
+impl Filters {
+    fn request(self, limit: usize, call: &Call) -> SearchRequest {
+        SearchRequest {
+            agent: self.agent,
+            project: self.project,
+            since: self.since,
+            until: self.until,
+            exclude: call.caller.iter().map(ToString::to_string).collect(),
+            limit: Some(limit.min(MOST_CHATS)),
+            audience: Audience::Agent,
+            ..SearchRequest::default()
+        }
+    }
+}
+
+/// Search the user's chats with all coding agents: what was said, file paths, commands and errors. Best first.
+#[derive(Deserialize, JsonSchema)]
+pub struct SearchChats {
+    /// Keywords, a path, an error or a pasted text. No operators.
+    query: String,
+    #[serde(flatten)]
+    filters: Filters,
+    /// Chat ids to leave out. This chat already is.
+    #[schemars(with = "Option<Vec<String>>")]
+    exclude: Option<OneOrMany>,
+    #[serde(default = "number::<8>")]
+    limit: usize,
+    /// Other phrasings, searched too
+    #[schemars(with = "Option<Vec<String>>")]
+    alternatives: Option<OneOrMany>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a list of strings")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+fn list(given: Option<OneOrMany>) -> Vec<String> {
+    match given {
+        Some(OneOrMany::One(one)) => vec![one],
+        Some(OneOrMany::Many(many)) => many,
+        None => Vec::new(),
+    }
+}
+
+impl Tool for SearchChats {
+    const NAME: &str = "search_chats";
+
+    fn call(self, call: &Call) -> Result<String> {
+        let mut request = self.filters.request(self.limit, call);
+        request.query = self.query;
+        request.alternatives = list(self.alternatives);
+        request.exclude.extend(list(self.exclude));
+        let results = call.api.search(&request, &call.now)?;
+        let mut lines: Vec<String> =
+            results.corrections.iter().map(ToString::to_string).chain(results.notices).collect();
+        if results.chats.is_empty() {
+            return Ok(lines.join("\n"));
+        }
+        for chat in &results.chats {
+            lines.push(heading(chat));
+            lines.extend(chat.hits.iter().take(HITS_SHOWN).map(|hit| describe_hit(chat, hit)));
+        }
+        Ok(block(lines))
+    }
+}
+
+fn heading(chat: &FoundChat) -> String {
+    format!("{} {} · {}", chat.chat_id, text::quoted(&chat.title), chat.details())
+}
+
+fn describe_hit(chat: &FoundChat, hit: &SearchHit) -> String {
+    let place = if hit.chat_id == chat.chat_id { String::new() } else { format!(" in subagent {}", hit.chat_id) };
+    format!("  #{} {}{place}: {}", hit.seq, hit.role, text::quoted(&hit.snippet))
+}
+
+/// Read a chat's messages, edits and errors. Long ones are clipped; a lower limit shows more of each.
+#[derive(Deserialize, JsonSchema)]
+pub struct ReadChat {
+    chat_id: String,
+    /// Jump to the best match
+    query: Option<String>,
+    /// The #number to start at
+    offset: Option<u32>,
+    #[serde(default = "number::<30>")]
+    limit: usize,
+}
+
+impl Tool for ReadChat {
+    const NAME: &str = "read_chat";
+
+    fn call(self, call: &Call) -> Result<String> {
+        let has_query = self.query.is_some();
+        let Self { chat_id: chat, query, offset, limit } = self;
+        let request = ExcerptRequest { chat, query, offset, limit, audience: Audience::Agent };
+        let Excerpt { chat, entries, next_offset } = call.api.excerpt(&request, &call.now)?;
+        let mut lines = vec![heading(&chat)];
+        if has_query {
+            let places: Vec<String> = chat.hits.iter().map(|hit| format!("#{}", hit.seq)).collect();
+            lines.push(match chat.matches {
+                0 => "Nothing in it matches the query.".to_owned(),
+                matches => format!("Matching entries: {matches}. Best: {}.", places.join(", ")),
+            });
+        }
+        for entry in entries {
+            lines.push(format!("#{} {}{}", entry.seq, entry.role, if entry.is_clipped { " (clipped)" } else { "" }));
+            let breaks_line = |character| matches!(character, '\n' | '\u{2028}' | '\u{2029}');
+            lines.extend(entry.text.split(breaks_line).filter(|line| !line.is_empty()).map(|line| format!("> {line}")));
+        }
+        lines.push(next_offset.map_or("End of chat.".to_owned(), |offset| format!("More with offset={offset}.")));
+        Ok(block(lines))
+    }
+}
+
+/// List the latest chats, newest first.
+#[derive(Deserialize, JsonSchema)]
+pub struct RecentChats {
+    #[serde(flatten)]
+    filters: Filters,
+    #[serde(default = "number::<15>")]
+    limit: usize,
+}
+
+impl Tool for RecentChats {
+    const NAME: &str = "recent_chats";
+
+    fn call(self, call: &Call) -> Result<String> {
+        let request = SearchRequest { mode: SearchMode::Latest, ..self.filters.request(self.limit, call) };
+        let results = call.api.search(&request, &call.now)?;
+        Ok(if results.chats.is_empty() { results.notices.join("\n") } else { block(results.chats.iter().map(heading)) })
+    }
+}

@@ -1,0 +1,98 @@
+//! A stretch of one chat that is short enough for an agent or a preview, placed at the best match of a query.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use jiff::ZonedDateTime;
+use recall_core::Result;
+use recall_core::event::{Event, EventKind, Outcome};
+use recall_search::Query;
+use recall_search::snippet::{self, Highlighter, Mark};
+
+use super::{Excerpt, ExcerptEntry, ExcerptRequest, Search, SearchHit, SearchRequest, SearchRole};
+use crate::Api;
+
+/// The entries share this many bytes, so asking for fewer gives more of each.
+const BUDGET: usize = 24_000;
+const MOST_ENTRIES: usize = 100;
+/// What comes before a match is often the question that it answers.
+const ENTRIES_BEFORE_A_MATCH: usize = 2;
+
+struct Entry {
+    seq: u32,
+    role: SearchRole,
+    text: String,
+    marks: Vec<Mark>,
+}
+
+impl Api {
+    pub fn excerpt(&self, request: &ExcerptRequest, now: &ZonedDateTime) -> Result<Excerpt> {
+        let as_search = SearchRequest {
+            query: request.query.clone().unwrap_or_default(),
+            limit: Some(request.limit),
+            audience: request.audience,
+            ..SearchRequest::default()
+        };
+        as_search.validate()?;
+        let chat = self.find_chat(&request.chat)?;
+        self.read_index(|index| {
+            let search = Search::new(self, index, &as_search, now)?;
+            let mut highlighter = Highlighter::new([&Query::new(&as_search.query, now.time_zone())]);
+            let events = search.screened(&chat.id, index.events(chat.key)?);
+            let entry = |(event, seq)| Entry::of(event, seq, request.offset == Some(seq), &mut highlighter);
+            let entries: Vec<Entry> = events.iter().zip(0..).filter_map(entry).collect();
+
+            let mut matching: Vec<&Entry> = entries.iter().filter(|entry| !entry.marks.is_empty()).collect();
+            matching.sort_by_cached_key(|entry| (Reverse(entry.variety()), entry.role == SearchRole::Tool));
+            let mut found = search.found(&chat);
+            let hits = matching.iter().take(MOST_ENTRIES).map(|entry| SearchHit {
+                chat_id: chat.id.clone(),
+                seq: entry.seq,
+                role: entry.role,
+                snippet: snippet::cut(&entry.text, &entry.marks, snippet::WIDTH),
+                failure: None,
+            });
+            found.add(matching.len(), hits);
+
+            let limit = request.limit.min(MOST_ENTRIES);
+            let place = |seq| entries.partition_point(|entry| entry.seq < seq);
+            let before_the_match =
+                |best: &&Entry| place(best.seq).saturating_sub(ENTRIES_BEFORE_A_MATCH.min(limit / 2));
+            let start = request.offset.map(place).or(matching.first().map(before_the_match)).unwrap_or(0);
+            let shown = &entries[start..entries.len().min(start + limit)];
+            Ok(Excerpt {
+                chat: found,
+                entries: shown.iter().map(|entry| entry.clipped(BUDGET / shown.len().max(1))).collect(),
+                next_offset: entries.get(start + limit).map(|entry| entry.seq),
+            })
+        })
+    }
+}
+
+impl Entry {
+    /// Calls that went well are most of a chat and say little, so one is an entry only if it is looked for.
+    fn of(event: &Event, seq: u32, is_asked_for: bool, highlighter: &mut Highlighter) -> Option<Self> {
+        let role = SearchRole::of(event)?;
+        let (text, is_routine) = match &event.kind {
+            EventKind::Said(said) => (said.text.clone(), false),
+            EventKind::Tool(call) if matches!(call.outcome, Outcome::Failed { .. }) => {
+                (format!("{} failed: {}\n{}", call.name, call.subject, call.output), false)
+            }
+            EventKind::Tool(call) => (format!("{}: {}", call.name, call.subject), true),
+            EventKind::Edit(edit) => (format!("changed {}", edit.path), false),
+            EventKind::Commit(commit) => (format!("committed {}", commit.sha), false),
+            EventKind::Usage(_) => return None,
+        };
+        let marks = highlighter.marks(&text);
+        (!is_routine || is_asked_for || !marks.is_empty()).then_some(Self { seq, role, text, marks })
+    }
+
+    fn variety(&self) -> usize {
+        self.marks.iter().map(|mark| mark.term).collect::<HashSet<_>>().len()
+    }
+
+    fn clipped(&self, width: usize) -> ExcerptEntry {
+        let text = snippet::cut_lines(&self.text, &self.marks, width);
+        ExcerptEntry { seq: self.seq, role: self.role, text, is_clipped: self.text.len() > width }
+    }
+}

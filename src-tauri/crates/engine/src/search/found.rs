@@ -1,0 +1,88 @@
+//! Turns matching chats into results, with each subagent's hits under the chat that started it.
+
+use recall_core::{Result, text, time};
+use recall_store::index::IndexedChat;
+
+use super::{FoundChat, Search, SearchHit};
+
+pub const MOST_HITS: usize = 3;
+/// Only damaged records could nest deeper, by naming each other as parent.
+const DEEPEST_SUBAGENT: usize = 16;
+
+impl Search<'_> {
+    /// The chat under which a match in `chat` is listed, unless the request excludes one on the way up.
+    pub(super) fn listed_under(&self, chat: &IndexedChat) -> Result<Option<IndexedChat>> {
+        let mut top = chat.clone();
+        for _ in 0..DEEPEST_SUBAGENT {
+            let mut excluded = self.request.exclude.iter().map(|id| id.trim()).filter(|id| !id.is_empty());
+            if excluded.any(|id| top.id.starts_with(id)) {
+                return Ok(None);
+            }
+            match top.parent.as_ref().map(|parent| self.index.chat_by_id(parent)).transpose()?.flatten() {
+                Some(parent) => top = parent,
+                None => break,
+            }
+        }
+        Ok(Some(top))
+    }
+
+    /// A result with no match in it yet.
+    pub(super) fn found(&self, chat: &IndexedChat) -> FoundChat {
+        FoundChat {
+            chat_id: chat.id.clone(),
+            agent: chat.id.agent(),
+            title: self.title(chat),
+            project: chat.project.clone(),
+            branch: chat.branch.clone(),
+            updated: time::local(chat.updated, self.now.time_zone()),
+            updated_at: chat.updated.as_second(),
+            messages: chat.messages,
+            matches: 0,
+            snippet: String::new(),
+            hits: Vec::new(),
+        }
+    }
+
+    pub(super) fn title(&self, chat: &IndexedChat) -> String {
+        let mut chat = chat.clone();
+        if let Some(screen) = &self.screen {
+            screen.withhold_heading(&mut chat);
+        }
+        chat.heading()
+    }
+
+    /// The result for `top` in `chats`. It is added if it is new and the limit leaves room.
+    pub(super) fn entry<'list>(
+        &self,
+        chats: &'list mut Vec<FoundChat>,
+        top: &IndexedChat,
+    ) -> Option<&'list mut FoundChat> {
+        let place = chats.iter().position(|found| found.chat_id == top.id).unwrap_or(chats.len());
+        if place == chats.len() && place < self.request.limit() {
+            chats.push(self.found(top));
+        }
+        chats.get_mut(place)
+    }
+}
+
+impl FoundChat {
+    /// `shop (main) · 2026-12-25 14:30 · 12 messages`
+    pub fn details(&self) -> String {
+        let branch = self.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
+        let place = self.project.as_ref().map(|project| format!("{project}{branch} · ")).unwrap_or_default();
+        text::one_line(&format!("{place}{} · {}", self.updated, text::count(self.messages as usize, "message")))
+    }
+
+    /// Takes hits until it has enough, and never one that would read the same as another.
+    pub(super) fn add(&mut self, matches: usize, hits: impl IntoIterator<Item = SearchHit>) {
+        self.matches += matches;
+        for hit in hits {
+            if self.hits.len() < MOST_HITS && !self.hits.iter().any(|other| other.snippet == hit.snippet) {
+                self.hits.push(hit);
+            }
+        }
+        if let Some(best) = self.hits.first() {
+            self.snippet.clone_from(&best.snippet);
+        }
+    }
+}

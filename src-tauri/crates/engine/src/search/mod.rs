@@ -1,0 +1,137 @@
+//! Search of chats: by words, by pattern and among failures.
+//!
+//! Invariants: a query is never stored or logged, and every text that is shown has passed [`Search::screened`].
+
+mod excerpt;
+mod found;
+mod ranked;
+mod scanned;
+mod views;
+
+use std::collections::HashSet;
+
+use jiff::ZonedDateTime;
+use recall_core::event::Event;
+use recall_core::{ChatId, Error, Result};
+pub use recall_search::snippet::pieces;
+use recall_store::index::{ChatFilter, ChatKey, Index};
+
+pub use self::views::*;
+use crate::Api;
+use crate::chats::ChatQuery;
+use crate::privacy::Screen;
+
+const DEFAULT_LIMIT: usize = 10;
+const LONGEST_QUERY: usize = 256 << 10;
+const MOST_ALTERNATIVES: usize = 8;
+
+impl Api {
+    pub fn search(&self, request: &SearchRequest, now: &ZonedDateTime) -> Result<SearchResults> {
+        request.validate()?;
+        self.catch_up()?;
+        self.read_index(|index| {
+            let search = Search::new(self, index, request, now)?;
+            let mut results = match request.mode {
+                SearchMode::Latest => search.latest()?,
+                SearchMode::Regex => search.by_pattern()?,
+                SearchMode::Errors if request.query.trim().is_empty() => search.latest_failures()?,
+                SearchMode::Words | SearchMode::Errors => search.by_rank()?,
+            };
+            if results.chats.is_empty() && results.notices.is_empty() {
+                results.notices.push(search.advice()?);
+            }
+            Ok(results)
+        })
+    }
+
+    /// The chat that sent this process an MCP request with this `_meta`, where its agent lets that be known.
+    pub fn chat_calling_over_mcp(&self, meta: &serde_json::Map<String, serde_json::Value>) -> Option<ChatId> {
+        #[cfg(unix)]
+        let parent = Some(std::os::unix::process::parent_id());
+        #[cfg(not(unix))]
+        let parent = None;
+        recall_agents::chats::calling_over_mcp(self.environment(), meta, parent)
+    }
+}
+
+impl SearchRequest {
+    fn validate(&self) -> Result<()> {
+        if self.phrasings().any(|phrasing| phrasing.len() > LONGEST_QUERY) {
+            let message = format!("the query is longer than {} KB", LONGEST_QUERY >> 10);
+            Err(Error::invalid(message).hint("keep the part that matters"))
+        } else if self.alternatives.len() > MOST_ALTERNATIVES {
+            Err(Error::invalid(format!("there are more than {MOST_ALTERNATIVES} alternatives")).hint("keep the best"))
+        } else if self.limit == Some(0) {
+            Err(Error::invalid("the limit is 0").hint("ask for 1 chat or more"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn phrasings(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.query).chain(&self.alternatives).map(String::as_str)
+    }
+
+    fn limit(&self) -> usize {
+        self.limit.unwrap_or(DEFAULT_LIMIT)
+    }
+}
+
+/// One request, and what answering it needs.
+struct Search<'a> {
+    api: &'a Api,
+    index: &'a Index,
+    request: &'a SearchRequest,
+    now: &'a ZonedDateTime,
+    filter: ChatFilter,
+    /// Absent when the person is reading.
+    screen: Option<Screen>,
+}
+
+impl<'a> Search<'a> {
+    fn new(api: &'a Api, index: &'a Index, request: &'a SearchRequest, now: &'a ZonedDateTime) -> Result<Self> {
+        let SearchRequest { agent, project, since, until, .. } = request.clone();
+        let chats = ChatQuery { agent, project, since, until, limit: None };
+        let filter = ChatFilter { subagents: true, ..api.chat_filter(&chats, now)? };
+        let is_for_an_agent = request.audience == Audience::Agent || api.is_called_by_agent();
+        let screen = is_for_an_agent.then(|| api.screen()).transpose()?;
+        Ok(Self { api, index, request, now, filter, screen })
+    }
+
+    fn is_filtered(&self) -> bool {
+        self.filter != ChatFilter { subagents: true, ..ChatFilter::default() }
+    }
+
+    /// The chats that pass the filters, unless all do.
+    fn admitted(&self) -> Result<Option<HashSet<ChatKey>>> {
+        self.is_filtered().then(|| self.index.keys(&self.filter).map(HashSet::from_iter)).transpose()
+    }
+
+    fn screened(&self, chat: &ChatId, mut events: Vec<Event>) -> Vec<Event> {
+        if let Some(screen) = &self.screen {
+            screen.withhold(chat, &mut events);
+        }
+        events
+    }
+
+    /// What to try when nothing was found.
+    fn advice(&self) -> Result<String> {
+        let has_chats = |filter| self.index.keys(&ChatFilter { limit: Some(1), ..filter }).map(|keys| !keys.is_empty());
+        let advice = if !has_chats(ChatFilter::default())? {
+            "No chats are indexed yet. `recall index` looks for them, and `recall doctor` shows where."
+        } else if !has_chats(self.filter.clone())? {
+            "No chat passes those filters. Try without the agent, the project or the dates."
+        } else if self.is_filtered() || self.request.role.is_some() {
+            "No chat matches. Try without the filters, or with other words."
+        } else {
+            match (self.request.mode, self.request.audience) {
+                (SearchMode::Latest, _) => "There is no other chat.",
+                (SearchMode::Regex, _) => "No chat matches. Try a shorter pattern.",
+                (SearchMode::Errors, _) => "No failed tool call matches. Try other words, or a search of everything.",
+                (_, Audience::Agent) => "No chat matches. Try other words, a file name or an error message.",
+                (_, Audience::Person) => "No chat matches. Try other words, or --regex, which also reads tool output.",
+            }
+        };
+        Ok(advice.to_owned())
+    }
+}

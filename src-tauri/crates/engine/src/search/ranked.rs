@@ -1,0 +1,139 @@
+//! Search by words: the index ranks the chats, and snippets are cut for the few that are listed.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use recall_core::event::Event;
+use recall_core::failure::failures;
+use recall_core::{Context, Result};
+use recall_search::snippet::{self, Highlighter};
+use recall_search::{Hit, Passage, PassageKind, Query, RankedChat, Ranking, Respelling, Scope, Searcher};
+use recall_store::index::{ChatKey, ChunkKey, IndexedChat};
+
+use super::found::MOST_HITS;
+use super::{Correction, FoundChat, Search, SearchHit, SearchMode, SearchResults, SearchRole};
+
+impl Search<'_> {
+    pub(super) fn by_rank(&self) -> Result<SearchResults> {
+        let notice = |notice: &str| Ok(SearchResults { notices: vec![notice.to_owned()], ..SearchResults::default() });
+        let mut queries: Vec<_> = self.request.phrasings().map(|text| Query::new(text, self.now.time_zone())).collect();
+        if queries.iter().all(Query::is_empty) {
+            return notice("Punctuation and the commonest words are not indexed. Add a word, or search with --regex.");
+        }
+        let Some(searcher) = self.searcher()? else {
+            return notice("The search index is still being built. Try again in a moment.");
+        };
+        if self.request.as_you_type && !self.request.query.ends_with(char::is_whitespace) {
+            searcher.complete(&mut queries[0])?;
+        }
+        let respellings = searcher.respell(&mut queries[0])?;
+
+        let admitted = self.admitted()?;
+        let admits = |key| admitted.as_ref().is_none_or(|keys| keys.contains(&ChatKey(key)));
+        let kinds: Vec<_> = PassageKind::ALL.into_iter().filter(|kind| self.wants(*kind)).collect();
+        let mut scope = Scope { admits: &admits, kinds: &kinds, chats: self.request.limit().saturating_mul(2) };
+        let mut highlighter = Highlighter::new(&queries);
+        loop {
+            let rankings = queries.iter().map(|query| searcher.rank(query, scope)).collect::<Result<Vec<_>>>();
+            let rankings = rankings.context("cannot read the search index").hint("run `recall index --rebuild`")?;
+            let ranking = Ranking::sum(rankings);
+            let chats = self.list(&ranking.chats, &mut highlighter)?;
+            // Subagents, exclusions and held text can leave the best candidates short of the limit.
+            if chats.len() == self.request.limit() || !ranking.has_more {
+                let corrections = corrections(respellings, &highlighter);
+                return Ok(SearchResults { chats, corrections, notices: Vec::new() });
+            }
+            scope.chats = scope.chats.saturating_mul(8);
+        }
+    }
+
+    /// An index that is missing, outdated or damaged is first built again.
+    fn searcher(&self) -> Result<Option<Searcher>> {
+        let open = || Searcher::open(&self.api.places().full_text());
+        match open() {
+            Ok(Some(searcher)) => Ok(Some(searcher)),
+            _ => self.api.scan_briefly(self.now.timestamp()).and_then(|()| open()),
+        }
+    }
+
+    fn wants(&self, kind: PassageKind) -> bool {
+        let role = match kind {
+            PassageKind::Title => None,
+            PassageKind::Prompt => Some(SearchRole::User),
+            PassageKind::Reply => Some(SearchRole::Assistant),
+            _ => Some(SearchRole::Tool),
+        };
+        let is_failure = matches!(kind, PassageKind::FailedCommand | PassageKind::Error);
+        (is_failure || self.request.mode != SearchMode::Errors)
+            && (self.request.role.is_none() || self.request.role == role)
+    }
+
+    fn list(&self, ranked: &[RankedChat], highlighter: &mut Highlighter) -> Result<Vec<FoundChat>> {
+        let mut chats: Vec<FoundChat> = Vec::new();
+        for ranked in ranked {
+            // For a moment the full text may know a chat that has just been forgotten.
+            let Some(chat) = self.index.chat(ChatKey(ranked.chat))? else { continue };
+            let Some(top) = self.listed_under(&chat)? else { continue };
+            if chats.len() == self.request.limit() && chats.iter().all(|found| found.chat_id != top.id) {
+                continue;
+            }
+            let hits = self.hits(&chat, &ranked.hits, highlighter)?;
+            let title = ranked.hits.iter().any(|hit| hit.kind == PassageKind::Title).then(|| self.title(&chat));
+            let title = title.and_then(|title| marked_snippet(&title, highlighter));
+            if (!hits.is_empty() || title.is_some())
+                && let Some(found) = self.entry(&mut chats, &top)
+            {
+                found.snippet = title.unwrap_or_default();
+                found.add(ranked.matches, hits);
+            }
+        }
+        Ok(chats)
+    }
+
+    fn hits(&self, chat: &IndexedChat, places: &[Hit], highlighter: &mut Highlighter) -> Result<Vec<SearchHit>> {
+        let mut chunks = HashMap::new();
+        let mut hits: Vec<SearchHit> = Vec::new();
+        for place in places {
+            let Some(key) = place.chunk.filter(|_| hits.len() < MOST_HITS) else { continue };
+            let chunk = match chunks.entry(key) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.index.chunk(ChunkKey(key))?),
+            };
+            let event =
+                chunk.as_ref().and_then(|chunk| chunk.events.get(place.seq.checked_sub(chunk.first_seq)? as usize));
+            let events = self.screened(&chat.id, event.cloned().into_iter().collect());
+            let hit = events.first().and_then(|event| hit(chat, event, place, highlighter));
+            hits.extend(
+                hit.filter(|hit| hits.iter().all(|other| other.seq != hit.seq && other.snippet != hit.snippet)),
+            );
+        }
+        if self.request.mode == SearchMode::Errors && !hits.is_empty() {
+            let failures = failures(&self.screened(&chat.id, self.index.events(chat.key)?));
+            for hit in &mut hits {
+                hit.failure = failures.iter().find(|failure| failure.seq == hit.seq).cloned();
+            }
+        }
+        Ok(hits)
+    }
+}
+
+/// Gives nothing if the passage shows no match, as when it is withheld.
+fn hit(chat: &IndexedChat, event: &Event, place: &Hit, highlighter: &mut Highlighter) -> Option<SearchHit> {
+    let texts: Vec<_> =
+        Passage::all_of(event).filter(|passage| passage.kind == place.kind).map(|passage| passage.text).collect();
+    let snippet = marked_snippet(&texts.join(" … "), highlighter)?;
+    Some(SearchHit { chat_id: chat.id.clone(), seq: place.seq, role: SearchRole::of(event)?, snippet, failure: None })
+}
+
+fn marked_snippet(text: &str, highlighter: &mut Highlighter) -> Option<String> {
+    let marks = highlighter.marks(text);
+    (!marks.is_empty()).then(|| snippet::cut(text, &marks, snippet::WIDTH))
+}
+
+fn corrections(respellings: Vec<Respelling>, highlighter: &Highlighter) -> Vec<Correction> {
+    let correction = |Respelling { typed, term }| Correction {
+        typed,
+        used: highlighter.spelling_of(&term).map_or(term, str::to_owned),
+    };
+    respellings.into_iter().map(correction).collect()
+}
