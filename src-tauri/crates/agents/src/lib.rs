@@ -11,6 +11,7 @@ mod dsh;
 mod gemini;
 mod hermes;
 pub mod hook;
+pub mod install;
 mod opencode;
 pub mod patch;
 mod pi;
@@ -18,3 +19,5 @@ mod registry;
 pub mod roots;
 pub mod transcript;
 mod workbuddy;
+
+pub use claude::retention;

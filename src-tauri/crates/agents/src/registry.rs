@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use recall_core::{Agent, Environment};
 
 use crate::hook::Wire;
+use crate::install::Connector;
+use crate::roots::Siblings;
 
 pub(crate) fn profile(agent: Agent) -> &'static Profile {
     match agent {
@@ -25,11 +27,13 @@ pub(crate) struct Profile {
     /// The root that the agent uses when nothing tells it otherwise.
     pub default_root: fn(&Environment) -> PathBuf,
     pub root_variable: Option<RootVariable>,
+    pub siblings: Option<Siblings>,
     /// The command that resumes a chat, with `{id}` for its native id. Empty if the agent has none.
     pub resume: &'static [&'static str],
     /// The variable that tells a shell command which chat runs it.
     pub chat_variable: Option<&'static str>,
     pub wire: Wire,
+    pub connector: Connector,
 }
 
 /// The variable that moves an agent to another root.

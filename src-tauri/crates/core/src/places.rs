@@ -1,6 +1,6 @@
 //! Where Recall keeps its own files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::Environment;
 
@@ -46,6 +46,25 @@ impl Places {
 
     pub fn log(&self) -> PathBuf {
         self.data.join("recall.log")
+    }
+
+    /// The list of connected roots.
+    pub fn connections(&self) -> PathBuf {
+        self.data.join("connections.json")
+    }
+
+    /// Copies of agents' settings.
+    pub fn backups(&self) -> PathBuf {
+        self.data.join("backups")
+    }
+
+    /// Whether Recall gave this name to something in the data folder. The folder may hold other things too.
+    pub fn is_ours(&self, path: &Path) -> bool {
+        const NAMES: [&str; 4] = ["backups", "clock", "config.toml", "search"];
+        const BEGINNINGS: [&str; 7] =
+            ["archive.db", "connections.", "engine.", "index.db", "indexing.lock", "live.db", "recall.log"];
+        let name = path.strip_prefix(&self.data).ok().and_then(Path::to_str).unwrap_or_default();
+        NAMES.contains(&name) || BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
     }
 
     /// Where a damaged index is set aside.

@@ -4,6 +4,7 @@
 
 mod background;
 pub mod chats;
+pub mod connections;
 pub mod coordination;
 pub mod indexing;
 pub mod log;

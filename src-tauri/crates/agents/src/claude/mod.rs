@@ -1,6 +1,8 @@
 //! Claude Code.
 
 pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;
 pub(crate) mod reader;
+pub mod retention;
 pub(crate) mod sessions;

@@ -1,5 +1,7 @@
 //! Codex.
 
 pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;
 pub(crate) mod reader;
+pub(crate) mod trust;

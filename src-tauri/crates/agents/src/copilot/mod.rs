@@ -1,3 +1,5 @@
 //! GitHub Copilot CLI.
 
+pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;

@@ -5,7 +5,9 @@ use crate::registry::{Profile, RootVariable};
 pub(crate) static PROFILE: Profile = Profile {
     default_root: |environment| environment.home.join(".copilot"),
     root_variable: RootVariable::named("COPILOT_HOME"),
+    siblings: None,
     resume: &["copilot", "--resume={id}"],
-    chat_variable: None,
-    wire: crate::claude::hook::WIRE,
+    chat_variable: Some("COPILOT_AGENT_SESSION_ID"),
+    wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

@@ -1,4 +1,5 @@
 //! Cursor.
 
 pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;

@@ -5,7 +5,9 @@ use crate::registry::Profile;
 pub(crate) static PROFILE: Profile = Profile {
     default_root: |environment| environment.home.join(".cursor"),
     root_variable: None,
+    siblings: None,
     resume: &["cursor-agent", "--resume", "{id}"],
     chat_variable: None,
     wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

@@ -1,3 +1,5 @@
 //! DeepSeek Harness.
 
+pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;

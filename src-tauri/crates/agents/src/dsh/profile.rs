@@ -5,7 +5,9 @@ use crate::registry::{Profile, RootVariable};
 pub(crate) static PROFILE: Profile = Profile {
     default_root: |environment| environment.home.join(".dsh"),
     root_variable: RootVariable::named("DSH_HOME"),
+    siblings: None,
     resume: &[],
     chat_variable: None,
-    wire: crate::claude::hook::WIRE,
+    wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use crate::hook::common::{self, Caller};
 use crate::hook::{Fields, Wire};
 
-pub(crate) const WIRE: Wire = Wire { caller: common::caller, moment, hears_notes, reply, silent: "{}" };
+pub(crate) const WIRE: Wire =
+    Wire { caller: common::caller, moment, hears_notes: common::hears_after_success, reply, silent: "{}" };
 
 fn moment(fields: &Fields, caller: &Caller) -> Option<Moment> {
     let tool = || common::tool_use(fields, caller, action);
@@ -34,10 +35,6 @@ fn action(tool: &str, input: &Fields, folder: &Path) -> Option<Action> {
         _ => return None,
     };
     Some(common::edit(folder, &input.name("file_path")?, change))
-}
-
-fn hears_notes(moment: &Moment) -> bool {
-    common::hears_between_tools(moment) && !matches!(moment, Moment::AfterTool { failed: true, .. })
 }
 
 fn reply(moment: &Moment, reply: &HookReply) -> Option<Value> {

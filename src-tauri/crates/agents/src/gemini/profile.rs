@@ -5,7 +5,9 @@ use crate::registry::{Profile, RootVariable};
 pub(crate) static PROFILE: Profile = Profile {
     default_root: |environment| environment.home.join(".gemini"),
     root_variable: Some(RootVariable { name: "GEMINI_CLI_HOME", inner: Some(".gemini") }),
+    siblings: None,
     resume: &["gemini", "--resume", "{id}"],
     chat_variable: None,
     wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

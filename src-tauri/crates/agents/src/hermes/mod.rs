@@ -1,3 +1,5 @@
 //! Hermes.
 
+pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;

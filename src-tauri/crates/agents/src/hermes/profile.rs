@@ -1,6 +1,7 @@
 //! Hermes, as the registry knows it.
 
 use crate::registry::{Profile, RootVariable};
+use crate::roots::Siblings;
 
 pub(crate) static PROFILE: Profile = Profile {
     default_root: |environment| match environment.path("LOCALAPPDATA") {
@@ -8,7 +9,9 @@ pub(crate) static PROFILE: Profile = Profile {
         _ => environment.home.join(".hermes"),
     },
     root_variable: RootVariable::named("HERMES_HOME"),
+    siblings: Some(Siblings::Within("profiles")),
     resume: &["hermes", "--resume", "{id}"],
     chat_variable: None,
-    wire: crate::claude::hook::WIRE,
+    wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

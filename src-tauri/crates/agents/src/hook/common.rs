@@ -111,6 +111,11 @@ pub(crate) fn hears_between_tools(moment: &Moment) -> bool {
     matches!(moment, Moment::Started(_) | Moment::Prompt { .. } | Moment::AfterTool { .. })
 }
 
+/// For agents that also drop context given after a tool has failed.
+pub(crate) fn hears_after_success(moment: &Moment) -> bool {
+    hears_between_tools(moment) && !matches!(moment, Moment::AfterTool { failed: true, .. })
+}
+
 pub(crate) fn hears_around_tools(moment: &Moment) -> bool {
     hears_between_tools(moment) || matches!(moment, Moment::BeforeTool(_))
 }

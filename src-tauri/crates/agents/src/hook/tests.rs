@@ -34,6 +34,10 @@ fn ls_in(folder: &str) -> Action {
 #[case(Agent::OpenCode, "PreToolUse", "edit", json!({"filePath": "a.py", "oldString": "x", "newString": "y"}), replacing(false))]
 #[case(Agent::OpenCode, "PreToolUse", "shell", json!({"command": "ls", "workdir": "/tmp"}), ls_in("/tmp"))]
 #[case(Agent::Pi, "PreToolUse", "edit", json!({"path": "@a.py", "edits": [{"oldText": "x", "newText": "y"}]}), replacing(false))]
+#[case(Agent::Copilot, "PreToolUse", "Edit", json!({"path": "/shop/a.py", "old_str": "x", "new_str": "y"}), replacing(false))]
+#[case(Agent::Copilot, "PreToolUse", "Edit", json!("*** Begin Patch\n*** Delete File: a.py\n*** End Patch"), edit(Change::Delete))]
+#[case(Agent::Hermes, "PreToolUse", "patch", json!({"path": "a.py", "old_string": "x", "new_string": "y"}), replacing(false))]
+#[case(Agent::Dsh, "PreToolUse", "write", json!({"file_path": "a.py", "content": "y"}), edit(Change::Write("y".into())))]
 fn reads_each_agents_tools(
     #[case] agent: Agent,
     #[case] event: &str,

@@ -10,7 +10,7 @@ use crate::patch;
 pub(crate) const WIRE: Wire = Wire {
     caller: common::caller,
     moment: |fields, caller| common::moment(fields, caller, action, &["question"]),
-    hears_notes: common::hears_between_tools,
+    hears_notes: common::hears_after_success,
     reply: plugin::reply,
     silent: plugin::SILENT,
 };

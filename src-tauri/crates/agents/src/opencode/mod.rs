@@ -1,4 +1,5 @@
 //! OpenCode.
 
 pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;

@@ -7,7 +7,9 @@ pub(crate) static PROFILE: Profile = Profile {
         environment.path("XDG_DATA_HOME").unwrap_or_else(|| environment.expand("~/.local/share")).join("opencode")
     },
     root_variable: None,
+    siblings: None,
     resume: &["opencode", "--session", "{id}"],
     chat_variable: None,
     wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

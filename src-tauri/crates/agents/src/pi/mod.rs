@@ -1,4 +1,5 @@
 //! Pi.
 
 pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod profile;

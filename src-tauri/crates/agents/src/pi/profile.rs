@@ -5,7 +5,9 @@ use crate::registry::{Profile, RootVariable};
 pub(crate) static PROFILE: Profile = Profile {
     default_root: |environment| environment.expand("~/.pi/agent"),
     root_variable: RootVariable::named("PI_CODING_AGENT_DIR"),
+    siblings: None,
     resume: &["pi", "--session", "{id}"],
     chat_variable: Some("PI_SESSION_ID"),
     wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

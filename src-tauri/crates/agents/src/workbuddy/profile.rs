@@ -5,7 +5,9 @@ use crate::registry::{Profile, RootVariable};
 pub(crate) static PROFILE: Profile = Profile {
     default_root: |environment| environment.home.join(".workbuddy"),
     root_variable: RootVariable::named("CODEBUDDY_CONFIG_DIR"),
+    siblings: None,
     resume: &[],
     chat_variable: None,
-    wire: crate::claude::hook::WIRE,
+    wire: super::hook::WIRE,
+    connector: super::install::CONNECTOR,
 };

@@ -1,19 +1,24 @@
 //! The list of commands. Each has a module with its `Args` and a `run` function.
 
+mod autopilot;
 mod completions;
 mod daemon;
+mod doctor;
 mod forget;
 mod held;
 mod index;
+mod install;
 mod memory;
 mod open;
 mod private;
 mod recent;
 mod search;
 mod secrets;
+mod setup;
 mod show;
 mod stats;
 mod tui;
+mod uninstall;
 
 use clap::{Parser, Subcommand};
 use recall_core::Result;
@@ -53,6 +58,16 @@ enum Command {
     Daemon,
     /// Serve chats to an agent over MCP
     Serve,
+    /// Find your agents, index their chats and connect them, step by step
+    Setup(setup::Args),
+    /// Connect your agents: add Recall's hooks, MCP server and skill
+    Install(install::Args),
+    /// Take Recall out of your agents' settings
+    Uninstall(uninstall::Args),
+    /// Keep new agents and accounts connected without being asked
+    Autopilot(autopilot::Args),
+    /// Check each agent's connection and Recall's own health
+    Doctor(doctor::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -72,6 +87,11 @@ impl Cli {
             Command::Private(args) => private::run(api, args),
             Command::Daemon => daemon::run(api),
             Command::Serve => crate::mcp::serve(api),
+            Command::Setup(args) => setup::run(api, args),
+            Command::Install(args) => install::run(api, args),
+            Command::Uninstall(args) => uninstall::run(api, args),
+            Command::Autopilot(args) => autopilot::run(api, args),
+            Command::Doctor(args) => doctor::run(api, args),
             Command::Completions(args) => completions::run(args),
         }
     }

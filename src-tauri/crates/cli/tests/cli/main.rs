@@ -1,10 +1,12 @@
 //! Tests of the built `recall` binary, each in a throwaway home.
 
 mod conventions;
+mod install;
 mod live;
 mod mcp;
 mod resume;
 mod search;
+mod setup;
 
 use recall_testkit::Home;
 

@@ -77,6 +77,15 @@ impl Config {
         }
     }
 
+    pub fn connects(&self, root: &Root) -> bool {
+        self.roots.get(&root.name).and_then(|settings| settings.connect).unwrap_or(true)
+    }
+
+    /// Whether the root's chats are the person's own. Another account's are not, unless they say so.
+    pub fn is_mine(&self, root: &Root) -> bool {
+        self.roots.get(&root.name).and_then(|settings| settings.mine).unwrap_or(root.is_default())
+    }
+
     pub fn indexes(&self, root: &Root) -> bool {
         let agent_is_wanted = self.sources.is_empty() || self.sources.contains(&root.agent);
         agent_is_wanted && self.roots.get(&root.name).and_then(|settings| settings.index).unwrap_or(true)

@@ -1,0 +1,60 @@
+//! What goes into Claude Code.
+
+use std::path::{Path, PathBuf};
+
+use recall_core::{Agent, Environment, Root};
+use serde_json::json;
+
+use crate::install::{Connector, Entry, HookList, Layout, Part, Review, Shell, Site, read_json};
+
+pub(crate) const CONNECTOR: Connector = Connector {
+    settings_folder: Some(folder_of_claude_json),
+    signs_of_use: &["projects", "history.jsonl", "sessions", "statsig", ".claude.json", ".credentials.json"],
+    entries: |site| {
+        vec![
+            Entry::mcp_server(site.settings.join(".claude.json")),
+            Entry::new(Part::Hook, site.file("settings.json"), HOOKS),
+            Entry::skill(&site.root.path),
+        ]
+    },
+    review,
+};
+
+pub(crate) const HOOKS: HookList = HookList {
+    agent: Agent::Claude,
+    layout: Layout::Grouped,
+    shell: Shell::Posix,
+    guarded: false,
+    events: &[
+        ("SessionStart", None),
+        ("UserPromptSubmit", None),
+        ("PreToolUse", Some("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|AskUserQuestion")),
+        ("PermissionRequest", None),
+        // After any tool, because that is the first sign that the person has answered a prompt.
+        ("PostToolUse", None),
+        ("PostToolUseFailure", None),
+        ("Notification", Some("permission_prompt|elicitation_dialog")),
+        ("Interrupt", None),
+        ("Stop", None),
+        ("StopFailure", None),
+        ("SessionEnd", None),
+    ],
+    handler: |_, command| json!({ "type": "command", "command": command, "timeout": 10 }),
+};
+
+/// `.claude.json` is in the home folder, unless `CLAUDE_CONFIG_DIR` is set, even to the default root.
+fn folder_of_claude_json(root: &Root, environment: &Environment) -> PathBuf {
+    let is_named = environment.path("CLAUDE_CONFIG_DIR").as_ref() == Some(&root.path);
+    let has_moved = root.path.join(".claude.json").exists() && !environment.home.join(".claude.json").exists();
+    if root.is_default() && !is_named && !has_moved { environment.home.clone() } else { root.path.clone() }
+}
+
+fn review(site: &Site, _: &Path) -> Review {
+    let state = read_json(&site.settings.join(".claude.json"));
+    let is_disabled = read_json(&site.file("settings.json"))["disableAllHooks"] == true;
+    Review {
+        account: state["oauthAccount"]["emailAddress"].as_str().map(str::to_owned),
+        hooks_disabled_by: is_disabled.then_some("`disableAllHooks` in settings.json"),
+        ..Review::default()
+    }
+}

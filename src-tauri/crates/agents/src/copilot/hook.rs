@@ -1,0 +1,42 @@
+//! Copilot CLI's hooks, which have Claude Code's events and tool names but its own inputs.
+
+use std::path::Path;
+
+use recall_core::hook::{Action, Change, HookReply, Moment};
+use serde_json::{Value, json};
+
+use crate::hook::common::{self, Caller};
+use crate::hook::{Fields, Wire};
+use crate::patch;
+
+pub(crate) const WIRE: Wire =
+    Wire { caller: common::caller, moment, hears_notes: common::hears_around_tools, reply, silent: "{}" };
+
+fn moment(fields: &Fields, caller: &Caller) -> Option<Moment> {
+    let mut moment = common::moment(fields, caller, action, &["AskUserQuestion", "ask_user"])?;
+    // With OpenAI's models, the input of an edit is a patch and not an object.
+    if let (Moment::BeforeTool(tool) | Moment::AfterTool { tool, .. }, Some(text)) =
+        (&mut moment, fields.text("tool_input"))
+    {
+        tool.action = patch::parse(&text, &caller.folder).map_or(Action::Other, Action::Edit);
+    }
+    Some(moment)
+}
+
+fn action(tool: &str, input: &Fields, folder: &Path) -> Option<Action> {
+    let change = match tool {
+        "Bash" => return common::shell(input, folder, "cwd"),
+        "Write" => Change::Write(input.text("file_text")?),
+        "Edit" => common::replace(input.text("old_str")?, input.text("new_str").unwrap_or_default(), false),
+        _ => return None,
+    };
+    Some(common::edit(folder, &input.name("path")?, change))
+}
+
+fn reply(moment: &Moment, reply: &HookReply) -> Option<Value> {
+    match (moment, reply) {
+        (Moment::BeforeTool(_) | Moment::TurnEnd { .. }, _) => common::reply(moment, reply),
+        (_, HookReply::Note(text)) => Some(json!({ "additionalContext": text })),
+        _ => None,
+    }
+}

@@ -1,0 +1,47 @@
+//! What goes into Gemini CLI.
+
+use std::path::Path;
+
+use recall_core::Agent;
+use serde_json::json;
+
+use crate::install::{Connector, Entry, HookList, Layout, Part, Review, Shell, Site, read_json};
+
+pub(crate) const CONNECTOR: Connector = Connector {
+    settings_folder: None,
+    signs_of_use: &["tmp", "projects.json", "installation_id", "oauth_creds.json"],
+    entries: |site| {
+        vec![
+            Entry::mcp_server(site.file("settings.json")),
+            Entry::new(Part::Hook, site.file("settings.json"), HOOKS),
+            Entry::skill(&site.root.path),
+        ]
+    },
+    review,
+};
+
+const HOOKS: HookList = HookList {
+    agent: Agent::Gemini,
+    layout: Layout::Grouped,
+    shell: Shell::NATIVE,
+    guarded: true,
+    events: &[
+        ("SessionStart", None),
+        ("BeforeAgent", None),
+        ("BeforeTool", Some("^(write_file|replace|run_shell_command|ask_user)$")),
+        ("Notification", None),
+        ("AfterTool", None),
+        ("AfterAgent", None),
+        ("SessionEnd", None),
+    ],
+    handler: |_, command| json!({ "type": "command", "name": "recall", "command": command, "timeout": 10_000 }),
+};
+
+fn review(site: &Site, _: &Path) -> Review {
+    let is_disabled = read_json(&site.file("settings.json"))["hooksConfig"]["enabled"] == false;
+    Review {
+        account: read_json(&site.file("google_accounts.json"))["active"].as_str().map(str::to_owned),
+        hooks_disabled_by: is_disabled.then_some("`hooksConfig.enabled` in settings.json"),
+        ..Review::default()
+    }
+}

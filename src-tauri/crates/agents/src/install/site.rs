@@ -1,0 +1,84 @@
+//! A root as a place to install into.
+
+use std::path::{Path, PathBuf};
+
+use recall_core::{Environment, Root};
+use serde_json::Value;
+
+use super::{Entry, Saved};
+use crate::registry::profile;
+
+/// How Recall goes into one agent.
+pub(crate) struct Connector {
+    /// For an agent that keeps settings outside its root, the folder that holds them.
+    pub settings_folder: Option<fn(&Root, &Environment) -> PathBuf>,
+    /// What only the agent itself leaves in a root.
+    pub signs_of_use: &'static [&'static str],
+    pub entries: fn(&Site) -> Vec<Entry>,
+    pub review: fn(&Site, &Path) -> Review,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    pub root: Root,
+    /// The root's own folder, for most agents.
+    pub settings: PathBuf,
+}
+
+/// What an agent's own files say about a root.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Review {
+    /// Who is signed in, unmasked.
+    pub account: Option<String>,
+    /// What the person must do before the agent runs our hooks.
+    pub needs_trust: Option<&'static str>,
+    /// What the person must do before the agent starts our MCP server.
+    pub needs_approval: Option<&'static str>,
+    /// The setting that keeps every hook from running.
+    pub hooks_disabled_by: Option<&'static str>,
+}
+
+impl Site {
+    pub fn new(root: Root, environment: &Environment) -> Self {
+        let elsewhere = profile(root.agent).connector.settings_folder.map(|folder| folder(&root, environment));
+        Self { settings: elsewhere.unwrap_or_else(|| root.path.clone()), root }
+    }
+
+    /// Everything that Recall can install here, each after the entries that it needs.
+    pub fn entries(&self) -> Vec<Entry> {
+        (self.connector().entries)(self)
+    }
+
+    /// Whether the agent has run with this root. For a default root its settings are evidence enough, while another
+    /// root's settings are often written ahead of its first use.
+    pub fn is_used(&self) -> bool {
+        let has_settings = || self.root.path.is_dir() && self.entries().iter().any(|entry| entry.file.exists());
+        self.connector().signs_of_use.iter().any(|sign| self.root.path.join(sign).exists())
+            || (self.root.is_default() && has_settings())
+    }
+
+    /// Whether the root is the home folder or above it, where Recall never writes.
+    pub fn holds_home(&self, environment: &Environment) -> bool {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        real(&environment.home).starts_with(real(&self.root.path))
+    }
+
+    pub fn review(&self, program: &Path) -> Review {
+        (self.connector().review)(self, program)
+    }
+
+    /// A path in the root, written with `/` between its names.
+    pub(crate) fn file(&self, relative: &str) -> PathBuf {
+        self.root.path.join(relative).components().collect()
+    }
+
+    fn connector(&self) -> &'static Connector {
+        &profile(self.root.agent).connector
+    }
+}
+
+/// A JSON file that is only looked at. It is null if it is missing or malformed.
+pub(crate) fn read_json(path: &Path) -> Value {
+    let text = path.is_file().then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default();
+    jsonc_parser::parse_to_serde_value(&Saved::of(&text).plain, &Default::default()).unwrap_or_default()
+}

@@ -1,0 +1,40 @@
+//! What goes into OpenCode. Its root holds its data, and its settings are in another folder.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::install::json::Server;
+use crate::install::{Connector, Entry, OwnFile, Part, Review, Site, read_json};
+
+pub(crate) const CONNECTOR: Connector = Connector {
+    settings_folder: Some(|_, environment| {
+        environment.path("XDG_CONFIG_HOME").unwrap_or_else(|| environment.home.join(".config")).join("opencode")
+    }),
+    signs_of_use: &["opencode.db", "storage", "log", "auth.json"],
+    entries: |site| {
+        vec![
+            Entry::new(Part::Mcp, config_file(site), SERVER),
+            Entry::new(Part::Hook, site.settings.join("plugins").join("recall.js"), PLUGIN),
+            Entry::skill(&site.settings),
+        ]
+    },
+    review: |_, _| Review::default(),
+};
+
+const SERVER: Server = Server {
+    table: "mcp",
+    value: |program| json!({ "type": "local", "command": [program.to_string_lossy(), "serve"] }),
+};
+
+const PLUGIN: OwnFile = OwnFile {
+    source: include_str!("../../../../../hooks/opencode/recall.js"),
+    events: &["start", "prompt", "before tool", "permission", "after tool", "turn end", "end"],
+};
+
+/// OpenCode merges both files, so ours is the one that has our entry, or else the one that the person uses.
+fn config_file(site: &Site) -> PathBuf {
+    let [plain, commented] = ["opencode.json", "opencode.jsonc"].map(|name| site.settings.join(name));
+    let has_ours = !read_json(&commented)["mcp"]["recall"].is_null();
+    if has_ours || (commented.exists() && !plain.exists()) { commented } else { plain }
+}

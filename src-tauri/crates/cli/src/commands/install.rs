@@ -1,0 +1,166 @@
+//! `recall install`
+
+use std::io::Write;
+
+use recall_core::{Error, Result, text};
+use recall_engine::Api;
+use recall_engine::connections::{ConnectionReport, InstallRequest, Outcome, Part, RetentionOffer, RootReport};
+
+use crate::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this root, as `recall doctor` names it; one that was left out is let back in
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    root: Vec<String>,
+    /// Only these parts
+    #[arg(long, value_name = "PARTS", value_delimiter = ',', ignore_case = true)]
+    only: Vec<Only>,
+    /// Take over entries that run another `recall`
+    #[arg(long)]
+    repoint: bool,
+    /// Show the diff of each file and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Only {
+    /// The MCP server
+    Mcp,
+    /// The hooks
+    #[value(alias = "hooks")]
+    Hook,
+    /// The skill
+    Skill,
+    /// Recall as Hermes's memory provider, in place of yours; installed only when named
+    Memory,
+    /// Claude Code keeps its transcripts for ten years; set only when named, and never undone
+    Retention,
+}
+
+/// `None` if no part was named.
+pub fn parts(only: &[Only]) -> Option<Vec<Part>> {
+    let part = |only: &Only| match only {
+        Only::Mcp => Some(Part::Mcp),
+        Only::Hook => Some(Part::Hook),
+        Only::Skill => Some(Part::Skill),
+        Only::Memory => Some(Part::Memory),
+        Only::Retention => None,
+    };
+    (!only.is_empty()).then(|| only.iter().filter_map(part).collect())
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let mut request = InstallRequest {
+        roots: args.root,
+        parts: parts(&args.only),
+        repoint: args.repoint,
+        lengthen_retention: args.only.contains(&Only::Retention),
+        dry_run: args.dry_run,
+    };
+    if terminal::is_interactive() && args.only.is_empty() && !args.dry_run && !args.json {
+        // Only with a root that is about to be connected, so that a no is not asked again at every run.
+        let preview = api.install(&InstallRequest { dry_run: true, ..request.clone() })?;
+        let mut offers = api.retention_offers();
+        offers.retain(|offer| preview.roots.iter().any(|root| root.root == offer.root && !root.files.is_empty()));
+        request.lengthen_retention = offer_retention(&offers)?;
+    }
+    let report = api.install(&request)?;
+    if args.json {
+        terminal::print_json(&report)?;
+    } else {
+        print(api, &report, &CONNECTING)?;
+    }
+    conclude(report)
+}
+
+pub fn offer_retention(offers: &[RetentionOffer]) -> Result<bool> {
+    let Some(offer) = offers.iter().min_by_key(|offer| offer.days) else { return Ok(false) };
+    terminal::notice(format!(
+        "Claude Code deletes its transcripts after {}. Recall keeps its own copy, but a deleted chat cannot be resumed.",
+        text::count(offer.days as usize, "day")
+    ));
+    terminal::offer(
+        &format!("Set cleanupPeriodDays to {}? Uninstalling does not undo this.", offer.proposed_days),
+        false,
+    )
+}
+
+/// How a report reads.
+pub struct Wording {
+    pub changed: &'static str,
+    pub would_change: &'static str,
+    pub unchanged: &'static str,
+    pub about_others: &'static str,
+}
+
+pub const CONNECTING: Wording = Wording {
+    changed: "updated",
+    would_change: "would be updated",
+    unchanged: "nothing to change",
+    about_others: "`recall install --repoint` takes over what was left alone.",
+};
+
+pub fn print(api: &Api, report: &ConnectionReport, wording: &Wording) -> Result<()> {
+    let mut out = terminal::stdout();
+    if report.roots.is_empty() {
+        writeln!(out, "No coding agent has been used on this machine yet. Run one once, then run this again.")?;
+    }
+    for root in &report.roots {
+        let place = paint(DIM, format!("({}, {})", root.root, api.environment().abbreviate(&root.path)));
+        writeln!(out, "{} {place}: {}", paint(BOLD, root.agent.title()), headline(root, report.dry_run, wording))?;
+        for file in &root.files {
+            writeln!(out, "  {:<11} {}", file.what, text::printable(&api.environment().abbreviate(&file.path)))?;
+            if report.dry_run {
+                file.diff.lines().try_for_each(|line| writeln!(out, "{}", diff_line(line)))?;
+            }
+        }
+        for other in &root.others {
+            writeln!(out, "  {} {}", paint(WARN, "left alone "), text::printable(&other.to_string()))?;
+        }
+        for step in &root.next_steps {
+            writeln!(out, "  {} {step}", paint(WARN, "your turn  "))?;
+        }
+    }
+    if report.roots.iter().any(|root| !root.others.is_empty()) {
+        writeln!(out, "\n{}", wording.about_others)?;
+    }
+    if report.has_changes() && report.dry_run {
+        writeln!(out, "\nThis was a dry run: nothing was changed.")?;
+    } else if report.has_changes() {
+        let backups = api.environment().abbreviate(&api.places().backups());
+        writeln!(out, "\nRestart any agent that is running. Copies of your earlier settings are in {backups}.")?;
+    }
+    Ok(())
+}
+
+fn headline(root: &RootReport, dry_run: bool, wording: &Wording) -> String {
+    let reason = root.reason.as_deref().unwrap_or_default();
+    match root.outcome {
+        Outcome::Changed => paint(GOOD, if dry_run { wording.would_change } else { wording.changed }),
+        Outcome::Unchanged => wording.unchanged.to_owned(),
+        Outcome::Failed => paint(BAD, if root.files.is_empty() { "failed" } else { "failed in part" }),
+        Outcome::Skipped => paint(DIM, format!("skipped, as {reason}")),
+        Outcome::Waiting => paint(DIM, format!("waiting, as {reason}")),
+    }
+}
+
+fn diff_line(line: &str) -> String {
+    match line.chars().next() {
+        Some('+') => paint(GOOD, line),
+        Some('-') => paint(BAD, line),
+        _ => paint(DIM, line),
+    }
+}
+
+/// Reports every problem, and fails with the last.
+pub fn conclude(report: ConnectionReport) -> Result<()> {
+    let mut problems: Vec<Error> = report.roots.into_iter().flat_map(|root| root.problems).collect();
+    let last = problems.pop();
+    problems.iter().for_each(terminal::report);
+    last.map_or(Ok(()), Err)
+}

@@ -1,0 +1,105 @@
+//! Keeps roots connected without being asked each time.
+//!
+//! Invariant: it does nothing until the person has said yes, adds only the kinds of hook that existed when they did,
+//! and never takes over another program's entry.
+
+use std::fs;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use recall_core::{Agent, Result};
+use recall_store::private;
+
+use super::editor::Editor;
+use super::ledger::{Ledger, hook_kinds};
+use super::{ConnectionReport, Part, RootReport};
+use crate::Api;
+
+/// Chats that start within this time of each other share one check.
+const PAUSE_BETWEEN_CHECKS: Duration = Duration::from_secs(10);
+
+impl Api {
+    pub fn autopilot_is_on(&self) -> bool {
+        self.config_and_problems().0.autopilot.connect
+            && Ledger::read(&self.places).is_ok_and(|ledger| !ledger.autopilot_halted)
+    }
+
+    /// Saying yes covers every kind of hook that this release has.
+    pub fn set_autopilot(&self, on: bool) -> Result<()> {
+        let config = self.config()?;
+        if on {
+            let mut editor = Editor::open(self, false)?;
+            editor.ledger.consent.extend(Agent::ALL.into_iter().flat_map(hook_kinds));
+            editor.ledger.autopilot_halted = false;
+            editor.save_ledger()?;
+        }
+        if config.autopilot.connect == on { Ok(()) } else { self.set_config(&["autopilot"], "connect", on) }
+    }
+
+    /// Connects the roots that are new or have lost a part, and logs each change. `None` if autopilot is off.
+    pub fn run_autopilot(&self) -> Result<Option<ConnectionReport>> {
+        if !self.autopilot_is_on() {
+            return Ok(None);
+        }
+        let mut editor = Editor::open(self, false)?;
+        // An `uninstall` may have held the lock.
+        if !self.autopilot_is_on() {
+            return Ok(None);
+        }
+        // A yes that was typed into `config.toml` counts from the first time that it is seen.
+        if editor.ledger.consent.is_empty() {
+            editor.ledger.consent.extend(Agent::ALL.into_iter().flat_map(hook_kinds));
+        }
+        let config = self.config()?;
+        let mut roots = Vec::new();
+        for site in self.sites().iter().filter(|site| self.passed_over(site, &config).is_none()) {
+            let may_hook = hook_kinds(site.root.agent).is_subset(&editor.ledger.consent);
+            let parts: Vec<Part> = Part::USUAL.into_iter().filter(|part| may_hook || *part != Part::Hook).collect();
+            let mut report = RootReport::new(&site.root);
+            editor.connect(site, &parts, false, &mut report);
+            log(&report);
+            roots.push(report);
+        }
+        editor.save_ledger()?;
+        Ok(Some(ConnectionReport { program: editor.program.path, dry_run: false, roots }))
+    }
+
+    /// For the hook at a chat's start. It reads two small files and leaves the work to a process that it does not wait for.
+    pub fn nudge_autopilot(&self) {
+        let stamp = self.places.connections().with_extension("checked");
+        let age = fs::metadata(&stamp).and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
+        if age.is_some_and(|age| age < PAUSE_BETWEEN_CHECKS) || !self.autopilot_is_on() {
+            return;
+        }
+        let start = || -> Result<()> {
+            private::open(&stamp)?.set_modified(std::time::SystemTime::now())?;
+            let mut worker = Command::new(std::env::current_exe()?);
+            worker.args(["autopilot", "run"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            detach(&mut worker).spawn().map(drop).map_err(Into::into)
+        };
+        if let Err(error) = start() {
+            tracing::warn!("autopilot cannot start: {error}");
+        }
+    }
+}
+
+fn log(report: &RootReport) {
+    for file in &report.files {
+        tracing::info!("autopilot connected {}: {} in {}", report.root, file.what, file.path.display());
+    }
+    for problem in &report.problems {
+        tracing::warn!("autopilot cannot connect {}: {problem}", report.root);
+    }
+}
+
+/// Agents end a hook's process group when the hook is done.
+#[cfg(unix)]
+fn detach(command: &mut Command) -> &mut Command {
+    std::os::unix::process::CommandExt::process_group(command, 0)
+}
+
+#[cfg(windows)]
+fn detach(command: &mut Command) -> &mut Command {
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW)
+}

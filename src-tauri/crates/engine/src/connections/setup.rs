@@ -1,0 +1,117 @@
+//! The first-run plan, which `recall setup` and the app's wizard both preview and then apply.
+//!
+//! Invariant: a preview and its application differ only in `dry_run`, and applying a plan twice changes nothing.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use recall_core::config::Preset;
+use recall_core::{Context, Result};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::editor::Editor;
+use super::{ConnectionReport, InstallRequest, RetentionOffer, named, program};
+use crate::Api;
+
+/// The default connects every root and leaves everything else as it is.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default)]
+pub struct SetupChoices {
+    /// By root name. A root that is set to false is left out, by autopilot too.
+    pub connect: BTreeMap<String, bool>,
+    pub preset: Option<Preset>,
+    pub autopilot: Option<bool>,
+    pub repoint: bool,
+    pub lengthen_retention: bool,
+    /// Puts `recall` on the `PATH`.
+    pub link: bool,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct SetupPlan {
+    #[serde(flatten)]
+    pub connections: ConnectionReport,
+    /// By root name, how many files or databases of chats there are to index.
+    pub chat_files: BTreeMap<String, usize>,
+    /// Absent when the person's own rules stay.
+    pub preset: Option<Preset>,
+    pub autopilot: bool,
+    /// The roots whose agent deletes its chats within a year, before this plan.
+    pub retention: Vec<RetentionOffer>,
+    /// Present when no `recall` was on the `PATH` and a link can put it there.
+    pub link: Option<PathLink>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct PathLink {
+    pub path: PathBuf,
+    pub target: PathBuf,
+}
+
+impl Api {
+    /// Indexing is not a part of it: the terminal and the app each show its progress in their own way.
+    pub fn setup(&self, choices: &SetupChoices, dry_run: bool) -> Result<SetupPlan> {
+        let mut config = self.config()?;
+        let sites = self.sites();
+        let chat_files = sites.iter().filter(|site| config.indexes(&site.root)).map(|site| {
+            let sources = recall_agents::transcript::reader(site.root.agent).sources(&site.root, &self.environment);
+            (site.root.name.clone(), sources.iter().filter(|source| source.holds_messages).count())
+        });
+        let chat_files = chat_files.collect();
+        for (name, &connects) in &choices.connect {
+            for site in named(sites.clone(), std::slice::from_ref(name))? {
+                self.set_connects(&mut config, &site.root.name, connects, dry_run)?;
+            }
+        }
+        let retention = self.retention_offers();
+        let preset = choices.preset.or(config.coordination.preset());
+        let presets_differ = preset != config.coordination.preset();
+        let request = InstallRequest {
+            repoint: choices.repoint,
+            lengthen_retention: choices.lengthen_retention,
+            dry_run,
+            ..InstallRequest::default()
+        };
+        let connections = self.install_with(config, &request)?;
+        let link = self.link_offer(&connections.program);
+        if !dry_run {
+            preset.filter(|_| presets_differ).map(|preset| self.apply_preset(preset)).transpose()?;
+            choices.autopilot.map(|on| self.set_autopilot(on)).transpose()?;
+            link.as_ref()
+                .filter(|_| choices.link)
+                .map(|link| Editor::open(self, false)?.make_link(link))
+                .transpose()?;
+        }
+        let autopilot = choices.autopilot.unwrap_or_else(|| self.autopilot_is_on());
+        Ok(SetupPlan { connections, chat_files, preset, autopilot, retention, link })
+    }
+
+    fn link_offer(&self, program: &Path) -> Option<PathLink> {
+        let path = self.environment.expand("~/.local/bin/recall");
+        let is_needed =
+            cfg!(unix) && program::on_path(&self.environment).next().is_none() && !program.starts_with("/usr");
+        (is_needed && path.symlink_metadata().is_err()).then(|| PathLink { path, target: program.to_owned() })
+    }
+}
+
+impl Editor<'_> {
+    fn make_link(&mut self, link: &PathLink) -> Result<()> {
+        self.ledger.link = Some(link.path.clone());
+        self.ledger.programs.insert(link.target.clone());
+        self.save_ledger()?;
+        let made = link.path.parent().map_or(Ok(()), fs::create_dir_all);
+        #[cfg(unix)]
+        let made = made.and_then(|()| std::os::unix::fs::symlink(&link.target, &link.path));
+        made.with_context(|| format!("cannot link {}", link.path.display()))
+    }
+
+    pub fn remove_link(&mut self) -> Result<()> {
+        let is_still_ours = |link: &PathBuf| link.read_link().is_ok_and(|target| self.program.was_ours(&target));
+        match self.ledger.link.take().filter(is_still_ours) {
+            Some(link) => fs::remove_file(&link).with_context(|| format!("cannot remove {}", link.display())),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Takes Recall's entries out of every root that it has ever connected.
+//!
+//! Invariant: a file that the person has not changed since comes back byte for byte, and one that they have changed
+//! keeps their changes.
+
+use std::path::Path;
+
+use recall_agents::install::{Entry, Found, Site};
+use recall_core::Result;
+
+use super::backups::Backups;
+use super::editor::{Editor, by_file};
+use super::program::Standing;
+use super::{ConnectionReport, OtherEntry, RootReport, UninstallRequest, named, settings_file};
+use crate::Api;
+
+impl Api {
+    /// It works whatever is wrong with `config.toml`, and keeps the person's data.
+    pub fn uninstall(&self, request: &UninstallRequest) -> Result<ConnectionReport> {
+        let mut editor = Editor::open(self, request.dry_run)?;
+        let mut sites = self.sites();
+        sites.extend(editor.ledger.sites().filter(|known| !sites.contains(known)).collect::<Vec<_>>());
+        sites.retain(|site| !site.holds_home(&self.environment));
+        let sites = named(sites, &request.roots)?;
+        if !request.dry_run {
+            editor.ledger.autopilot_halted |= !self.keep_autopilot_out(&sites, request);
+        }
+        let roots = sites.iter().map(|site| editor.disconnect(site, request)).collect();
+        if request.roots.is_empty() && request.parts.is_none() && !request.dry_run {
+            editor.remove_link()?;
+        }
+        editor.save_ledger()?;
+        Ok(ConnectionReport { program: editor.program.path, dry_run: request.dry_run, roots })
+    }
+
+    /// False if `config.toml` could not be changed, so that autopilot would put the entries back.
+    fn keep_autopilot_out(&self, sites: &[Site], request: &UninstallRequest) -> bool {
+        let (mut config, problems) = self.config_and_problems();
+        let saved = if !request.roots.is_empty() {
+            sites.iter().try_for_each(|site| self.set_connects(&mut config, &site.root.name, false, false))
+        } else if config.autopilot.connect {
+            self.set_config(&["autopilot"], "connect", false)
+        } else {
+            return problems.is_empty();
+        };
+        saved.inspect_err(|error| tracing::warn!("{error}")).is_ok()
+    }
+}
+
+impl Editor<'_> {
+    fn disconnect(&mut self, site: &Site, request: &UninstallRequest) -> RootReport {
+        let mut report = RootReport::new(&site.root);
+        let mut ours = Vec::new();
+        let is_wanted = |entry: &Entry| request.parts.as_ref().is_none_or(|parts| parts.contains(&entry.part));
+        for entry in site.entries().into_iter().filter(is_wanted) {
+            match self.standing(&entry) {
+                Ok(Standing::Missing) => {}
+                Ok(Standing::Other(program)) if !program.as_ref().is_some_and(|path| self.program.was_ours(path)) => {
+                    report.others.push(OtherEntry { part: entry.part, file: entry.file, program });
+                }
+                Ok(_) => ours.push(entry),
+                Err(problem) => report.record(Err(problem)),
+            }
+        }
+        ours.retain(|entry| report.others.iter().all(|other| other.part != entry.part));
+        for (file, entries, what) in by_file(&ours) {
+            report.record(self.change(file, what, |editor, text| editor.restored(file, &entries, text)));
+        }
+        report
+    }
+
+    /// `text` without `entries`. Adding them may have spread a line or filled an empty object, so if an earlier
+    /// version of the file would give the same result, that version is the one to go back to.
+    fn restored(&self, file: &Path, entries: &[&Entry], text: &str) -> Result<Option<String>> {
+        let program = &self.program.path;
+        let without = |text: &str| entries.iter().try_fold(text.to_owned(), |text, entry| entry.remove(&text, program));
+        let stripped = without(text)?;
+        let is_equivalent = |earlier: &str| {
+            let is_clean = |entry: &&Entry| {
+                entry.find(earlier, program).is_ok_and(|found| found.iter().all(|found| *found == Found::Strange))
+            };
+            let round_trip = || self.with_entries(entries, earlier).and_then(|installed| without(&installed));
+            entries.iter().all(is_clean) && round_trip().is_ok_and(|result| result == stripped)
+        };
+        let target = settings_file::target(file);
+        if self.ledger.created.contains(&target) && is_equivalent("") {
+            return Ok(None);
+        }
+        let earlier = Backups::of(&self.api.places, &target).newest_first().find(|earlier| is_equivalent(earlier));
+        Ok(earlier.or_else(|| (!stripped.is_empty() || file.is_symlink()).then_some(stripped)))
+    }
+}
