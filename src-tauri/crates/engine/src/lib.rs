@@ -10,7 +10,6 @@ pub mod indexing;
 pub mod log;
 pub mod privacy;
 pub mod resume;
-mod roots;
 pub mod search;
 mod settings;
 

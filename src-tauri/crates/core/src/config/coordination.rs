@@ -40,6 +40,7 @@ macro_rules! named {
         }
     };
 }
+pub(super) use named;
 
 /// From the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]

@@ -2,15 +2,18 @@
 
 mod app;
 mod coordination;
+mod model;
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 pub use self::app::AppSettings;
 pub use self::coordination::*;
+pub use self::model::*;
 use crate::prices::Rates;
-use crate::{Agent, Error, Root};
+use crate::{Agent, Environment, Error, Root};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
@@ -18,6 +21,11 @@ pub struct Config {
     /// The agents to index. Empty means all.
     pub sources: Vec<Agent>,
     pub coordination: Coordination,
+    pub model: ModelSettings,
+    pub dream: DreamSettings,
+    pub power: Power,
+    /// Each context's folders. What is learned in one context stays out of the others.
+    pub contexts: BTreeMap<String, Vec<PathBuf>>,
     pub app: AppSettings,
     pub autopilot: Autopilot,
     pub roots: BTreeMap<String, RootSettings>,
@@ -84,6 +92,13 @@ impl Config {
     /// Whether the root's chats are the person's own. Another account's are not, unless they say so.
     pub fn is_mine(&self, root: &Root) -> bool {
         self.roots.get(&root.name).and_then(|settings| settings.mine).unwrap_or(root.is_default())
+    }
+
+    /// The context with the narrowest folder around `folder`.
+    pub fn context_of(&self, folder: &Path, environment: &Environment) -> Option<&str> {
+        let all = self.contexts.iter().flat_map(|(name, folders)| folders.iter().map(move |own| (name, own)));
+        let around = all.map(|(name, own)| (name, environment.expand(own))).filter(|(_, own)| folder.starts_with(own));
+        around.max_by_key(|(_, own)| own.components().count()).map(|(name, _)| name.as_str())
     }
 
     pub fn indexes(&self, root: &Root) -> bool {

@@ -4,7 +4,9 @@
 
 mod chats;
 mod chunks;
+mod learning;
 mod policies;
+mod questions;
 mod sources;
 
 use jiff::Timestamp;
@@ -13,12 +15,15 @@ use rusqlite::Connection;
 
 pub use self::chats::ArchivedChat;
 pub use self::chunks::{ChunkHeader, PackedRecords, Records};
+pub use self::learning::{Reading, StoredCandidate};
 pub use self::policies::PolicyKind;
+pub use self::questions::{ModelCall, QuestionState, StoredBatch};
 pub use self::sources::{KnownSource, SourceRead, SourceTotals};
 use crate::columns::Time;
 use crate::database::{self, Schema};
 
-const SCHEMA: Schema = Schema { name: "the archive", migrations: &[include_str!("1.sql")] };
+const SCHEMA: Schema =
+    Schema { name: "the archive", migrations: &[include_str!("1.sql"), include_str!("learning.sql")] };
 
 /// What is changed lasts once [`Self::commit`] returns.
 pub struct Archive {
