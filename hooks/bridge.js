@@ -46,7 +46,11 @@ async function hook(agent, event, fields) {
  * @returns {Promise<unknown>}
  */
 async function mcp(method, params, options) {
-  const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "recall-plugin", version: "1" } };
+  const hello = {
+    protocolVersion: "2025-06-18",
+    capabilities: {},
+    clientInfo: { name: "recall-plugin", version: "1" },
+  };
   const messages = [
     { id: 1, method: "initialize", params: hello },
     { method: "notifications/initialized" },

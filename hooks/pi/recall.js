@@ -33,7 +33,9 @@ const described = (call) => ({ tool_name: call.toolName, tool_input: call.input,
 /** @param {Pi} pi */
 function followChat(pi) {
   let extended = false;
+  let isShutDown = false;
   pi.on("session_start", async ({ reason }, context) => {
+    isShutDown = false;
     const { note } = await tell("SessionStart", context, { source: reason === "reload" ? "resume" : reason });
     if (note) pi.sendMessage(message(note));
   });
@@ -50,12 +52,17 @@ function followChat(pi) {
     return note ? { content: [...call.content, { type: "text", text: note }] } : undefined;
   });
   pi.on("agent_end", async ({ messages }, context) => {
+    // A headless Pi 0.73 can end a turn after the chat, which would bring the chat back to life.
+    if (isShutDown) return;
     const wasCutShort = ["aborted", "error"].includes(messages.at(-1)?.stopReason ?? "");
     const { continue: text } = await tell(wasCutShort ? "Interrupt" : "Stop", context, { stop_hook_active: extended });
     extended = Boolean(text);
     if (text) pi.sendMessage(message(text), { deliverAs: "followUp", triggerTurn: true });
   });
-  pi.on("session_shutdown", ({ reason }, context) => (reason === "reload" ? undefined : tell("SessionEnd", context)));
+  pi.on("session_shutdown", async ({ reason }, context) => {
+    isShutDown = true;
+    if (reason !== "reload") await tell("SessionEnd", context);
+  });
 }
 
 /**
@@ -65,7 +72,8 @@ function followChat(pi) {
 async function callTool(name, input, { cwd }) {
   const answer = await bridge.mcp("tools/call", { name, arguments: input }, { cwd, timeout: 120_000 });
   const result = /** @type {{ content: Block[], isError?: boolean } | undefined} */ (answer);
-  if (!result || result.isError) throw new Error(result?.content[0]?.text ?? "Recall gave no answer: run `recall doctor`");
+  if (!result || result.isError)
+    throw new Error(result?.content[0]?.text ?? "Recall gave no answer: run `recall doctor`");
   return result.content;
 }
 
@@ -74,7 +82,9 @@ async function callTool(name, input, { cwd }) {
  * @param {Pi} pi
  */
 async function offerTools(pi) {
-  const listing = /** @type {{ tools?: Tool[] } | undefined} */ (await bridge.mcp("tools/list", {}, { timeout: 10_000 }));
+  const listing = /** @type {{ tools?: Tool[] } | undefined} */ (
+    await bridge.mcp("tools/list", {}, { timeout: 10_000 })
+  );
   for (const { name, title, description, inputSchema } of listing?.tools ?? []) {
     /** @type {(id: string, input: object, signal: unknown, onUpdate: unknown, context: Context) => Promise<object>} */
     const execute = async (_id, input, _signal, _onUpdate, context) => ({
@@ -92,7 +102,8 @@ async function offerTools(pi) {
 async function pickChat(pi, query, context) {
   const command = query ? ["search", "--json", "--", query] : ["recent", "--json"];
   const chats = /** @type {Chat[] | undefined} */ (await bridge.json(command, { timeout: 120_000 }));
-  if (!chats?.length) return context.ui.notify(chats ? "No chat matches." : "Recall gave no answer: run `recall doctor`");
+  if (!chats?.length)
+    return context.ui.notify(chats ? "No chat matches." : "Recall gave no answer: run `recall doctor`");
   const rows = chats.map((chat, index) => `${index + 1}. ${chat.title} (${chat.agent}, ${chat.updated})`);
   const picked = context.hasUI ? await context.ui.select("Attach a chat to your next prompt", rows) : rows[0];
   const chat = chats[rows.indexOf(picked ?? "")];

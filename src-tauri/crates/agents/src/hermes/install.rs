@@ -17,12 +17,12 @@ pub(crate) const CONNECTOR: Connector = Connector {
 const HOOKS_PLUGIN: &str = "recall-hooks";
 
 const HOOKS: OwnFile = OwnFile {
-    source: include_str!("../../../../../hooks/hermes/recall-hooks/__init__.py"),
+    source: include_str!("../../../../../hooks/hermes/hooks.py"),
     events: &["start", "prompt", "before tool", "after tool", "turn end", "end"],
 };
-const HOOKS_MANIFEST: OwnFile = OwnFile::plain(include_str!("../../../../../hooks/hermes/recall-hooks/plugin.yaml"));
-const MEMORY: OwnFile = OwnFile::plain(include_str!("../../../../../hooks/hermes/recall/__init__.py"));
-const MEMORY_MANIFEST: OwnFile = OwnFile::plain(include_str!("../../../../../hooks/hermes/recall/plugin.yaml"));
+const HOOKS_MANIFEST: OwnFile = OwnFile::plain(include_str!("../../../../../hooks/hermes/hooks.yaml"));
+const MEMORY: OwnFile = OwnFile::plain(include_str!("../../../../../hooks/hermes/memory.py"));
+const MEMORY_MANIFEST: OwnFile = OwnFile::plain(include_str!("../../../../../hooks/hermes/memory.yaml"));
 
 fn entries(site: &Site) -> Vec<Entry> {
     vec![

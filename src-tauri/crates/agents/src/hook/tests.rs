@@ -99,3 +99,28 @@ fn a_byte_order_mark_and_a_torn_character_in_unread_output_do_no_harm() {
     assert!(parse(Agent::Claude, payload.as_bytes()).unwrap().is_some());
     assert!(parse(Agent::Claude, b"[1]").is_err());
 }
+
+/// One line for each payload that the real agents sent, with what Recall makes of it.
+#[test]
+fn reads_what_the_real_agents_sent() {
+    let mut lines = Vec::new();
+    for agent in [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Copilot] {
+        let file = format!("{}/tests/recordings/{agent}/hook-payloads.jsonl", env!("CARGO_MANIFEST_DIR"));
+        for payload in std::fs::read_to_string(file).unwrap().lines() {
+            let event = Fields::parse(payload).unwrap().text("hook_event_name").unwrap();
+            let meaning = parse(agent, payload.as_bytes()).unwrap().map_or("nothing".to_owned(), |call| {
+                let moment = match call.moment {
+                    Moment::BeforeTool(tool) => format!("before {:?}", tool.action),
+                    Moment::AfterTool { tool, failed } => {
+                        format!("after{} {:?}", if failed { " failed" } else { "" }, tool.action)
+                    }
+                    moment => format!("{moment:?}"),
+                };
+                moment + call.subagent.map_or("", |_| " in a subagent")
+            });
+            lines.push(format!("{agent} {event}: {meaning}"));
+        }
+    }
+    lines.dedup();
+    insta::assert_snapshot!(lines.join("\n"));
+}

@@ -112,3 +112,10 @@ fn hermes_gets_its_own_memory_provider_back() {
     assert_eq!(yaml::parse(&installed).unwrap()["memory"]["provider"], "recall");
     assert_eq!(removed(&entry, &installed), "memory:\n  provider: \"honcho\"\nmodel: changed\n");
 }
+
+#[rstest]
+fn a_plugin_is_one_file_with_one_export_that_names_the_program(#[values(Agent::OpenCode, Agent::Pi)] agent: Agent) {
+    let plugin = added(&entry(agent, Part::Hook), "");
+    assert!(plugin.contains(&format!("RECALL = \"{PROGRAM}\"")) && !plugin.contains("bridge.js"), "{plugin}");
+    assert_eq!(plugin.matches("\nexport ").count(), 1);
+}

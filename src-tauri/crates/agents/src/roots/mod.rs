@@ -33,7 +33,19 @@ pub fn discover(environment: &Environment, known: &[Root]) -> Vec<Root> {
             add(&mut roots, Root { name: name(agent, &path), agent, path });
         }
     }
+    if let Some(windows) = windows_home(environment).map(Environment::in_home) {
+        let on_windows =
+            |agent| Root { name: format!("{agent}-windows"), agent, path: (profile(agent).default_root)(&windows) };
+        Agent::ALL.map(on_windows).into_iter().filter(|root| root.path.is_dir()).for_each(|root| add(&mut roots, root));
+    }
     roots
+}
+
+/// Inside WSL, the person's home folder on Windows. WSL passes on Windows's `PATH`, which has folders in its `AppData`.
+pub fn windows_home(environment: &Environment) -> Option<PathBuf> {
+    environment.variable("WSL_DISTRO_NAME")?;
+    std::env::split_paths(environment.variable("PATH")?)
+        .find_map(|folder| Some(folder.ancestors().find(|above| above.ends_with("AppData"))?.parent()?.to_owned()))
 }
 
 /// The folder that `agent` uses when it is started in `environment`. It reads no file.

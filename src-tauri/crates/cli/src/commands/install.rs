@@ -4,7 +4,9 @@ use std::io::Write;
 
 use recall_core::{Error, Result, text};
 use recall_engine::Api;
-use recall_engine::connections::{ConnectionReport, InstallRequest, Outcome, Part, RetentionOffer, RootReport};
+use recall_engine::connections::{
+    ConnectionReport, InstallRequest, Outcome, Part, RetentionOffer, RootReport, SettingsChange,
+};
 
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 
@@ -110,20 +112,23 @@ pub fn print(api: &Api, report: &ConnectionReport, wording: &Wording) -> Result<
     if report.roots.is_empty() {
         writeln!(out, "No coding agent has been used on this machine yet. Run one once, then run this again.")?;
     }
+    let place_of = |file: &SettingsChange| api.environment().abbreviate(&file.path);
+    let files = report.roots.iter().flat_map(|root| &root.files);
+    let width = files.map(|file| place_of(file).chars().count()).max().unwrap_or(0);
     for root in &report.roots {
         let place = paint(DIM, format!("({}, {})", root.root, api.environment().abbreviate(&root.path)));
         writeln!(out, "{} {place}: {}", paint(BOLD, root.agent.title()), headline(root, report.dry_run, wording))?;
         for file in &root.files {
-            writeln!(out, "  {:<11} {}", file.what, text::printable(&api.environment().abbreviate(&file.path)))?;
+            writeln!(out, "  {:<width$}  {}", text::printable(&place_of(file)), paint(DIM, &file.what))?;
             if report.dry_run {
                 file.diff.lines().try_for_each(|line| writeln!(out, "{}", diff_line(line)))?;
             }
         }
         for other in &root.others {
-            writeln!(out, "  {} {}", paint(WARN, "left alone "), text::printable(&other.to_string()))?;
+            writeln!(out, "  {} {}", paint(WARN, "left alone,"), text::printable(&other.to_string()))?;
         }
         for step in &root.next_steps {
-            writeln!(out, "  {} {step}", paint(WARN, "your turn  "))?;
+            writeln!(out, "  {} {step}", paint(WARN, "your turn:"))?;
         }
     }
     if report.roots.iter().any(|root| !root.others.is_empty()) {
@@ -132,8 +137,11 @@ pub fn print(api: &Api, report: &ConnectionReport, wording: &Wording) -> Result<
     if report.has_changes() && report.dry_run {
         writeln!(out, "\nThis was a dry run: nothing was changed.")?;
     } else if report.has_changes() {
-        let backups = api.environment().abbreviate(&api.places().backups());
-        writeln!(out, "\nRestart any agent that is running. Copies of your earlier settings are in {backups}.")?;
+        writeln!(out, "\nRestart any agent that is running.")?;
+        let backups = api.places().backups();
+        if backups.exists() {
+            writeln!(out, "Copies of your earlier settings are in {}.", api.environment().abbreviate(&backups))?;
+        }
     }
     Ok(())
 }

@@ -208,6 +208,20 @@ fn an_unused_root_a_root_left_out_and_the_home_folder_are_not_written() {
 }
 
 #[test]
+fn inside_wsl_a_windows_root_is_indexed_and_not_written() {
+    let (home, windows) = (home(), home());
+    windows.claude("shop").turn("Raise shipping", "Done.");
+    let before = contents(&windows);
+    let variables =
+        [("WSL_DISTRO_NAME", "Debian".into()), ("PATH", windows.join("AppData/Local/Microsoft/WindowsApps"))];
+    let run = |arguments| Ran::of(home.recall_command(arguments).envs(variables.clone()), b"").json();
+    run(&["setup", "--yes", "--json"]);
+    let row = &run(&["doctor", "--json"])[0];
+    assert_eq!((&row["root"], &row["state"], &row["chats"]), (&json!("claude-windows"), &json!("skipped"), &json!(1)));
+    assert_eq!(contents(&windows), before);
+}
+
+#[test]
 fn uninstall_cleans_a_root_that_nothing_names_any_more_whatever_the_config() {
     let home = used(&["accounts/work/projects", ".local/share/opencode/log"]);
     let before = contents(&home);

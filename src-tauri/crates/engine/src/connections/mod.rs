@@ -19,6 +19,7 @@ mod views;
 
 pub use recall_agents::install::Part;
 use recall_agents::install::Site;
+use recall_agents::roots::windows_home;
 use recall_core::{Config, Error, Result, Root};
 
 pub use self::doctor::{DoctorParts, DoctorProblem, DoctorRow, Remedy, RootState};
@@ -46,6 +47,8 @@ impl Api {
         let name = &site.root.name;
         if site.holds_home(&self.environment) {
             Some((Outcome::Skipped, "it holds your whole home folder, so Recall does not write to it".to_owned()))
+        } else if windows_home(&self.environment).is_some_and(|home| site.root.path.starts_with(home)) {
+            Some((Outcome::Skipped, "it is Windows's, whose agents cannot run a Recall inside WSL".to_owned()))
         } else if !config.connects(&site.root) {
             Some((Outcome::Skipped, format!("you left it out; `recall install --root {name}` lets it back in")))
         } else if !site.is_used() {

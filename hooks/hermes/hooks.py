@@ -10,9 +10,16 @@ from typing import Any
 
 RECALL = "recall"
 
+# The chat that each subagent works for.
+_chat_of: dict[str, str] = {}
+
 
 def _tell(event: str, session_id: str, **fields: object) -> dict[str, str]:
     """Tells Recall of an event, which is named as in Claude Code's hooks."""
+    if session_id in _chat_of:
+        if "tool_name" not in fields:
+            return {}
+        session_id, fields = _chat_of[session_id], {**fields, "agent_id": session_id}
     try:
         folder = os.environ.get("TERMINAL_CWD") or os.getcwd()
         payload = {"hook_event_name": event, "session_id": session_id, "cwd": os.path.abspath(folder), **fields}
@@ -51,6 +58,11 @@ def _after_tool(**call: Any) -> str | None:
     return f"{call['result']}\n\n{note}" if note else None
 
 
+def _subagent_start(parent_session_id: str | None = None, child_session_id: str | None = None, **_: object) -> None:
+    if parent_session_id and child_session_id:
+        _chat_of[child_session_id] = _chat_of.get(parent_session_id, parent_session_id)
+
+
 def _turn_end(session_id: str, **_: object) -> None:
     # A plugin cannot keep a turn going. After a `Stop`, Recall would hand over messages that nobody would read.
     _tell("Interrupt", session_id)
@@ -65,5 +77,6 @@ def register(context: Any) -> None:
     context.register_hook("pre_llm_call", _prompt)
     context.register_hook("pre_tool_call", _before_tool)
     context.register_hook("transform_tool_result", _after_tool)
+    context.register_hook("subagent_start", _subagent_start)
     context.register_hook("on_session_end", _turn_end)
     context.register_hook("on_session_finalize", _chat_end)

@@ -8,7 +8,7 @@ import subprocess
 import threading
 from typing import Any
 
-from agent.memory_provider import MemoryProvider
+from agent.memory_provider import MemoryProvider  # type: ignore[import-not-found]
 
 RECALL = "recall"
 TOOLS = ("search_chats", "read_chat", "open_elsewhere")
@@ -43,7 +43,7 @@ def _request(method: str, params: dict[str, Any], timeout: float) -> dict[str, A
         return {}
 
 
-class Recall(MemoryProvider):
+class Recall(MemoryProvider):  # type: ignore[misc]
     name = "recall"
 
     def __init__(self) -> None:
