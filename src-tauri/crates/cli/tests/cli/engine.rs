@@ -1,0 +1,90 @@
+//! The engine, in this process and as `recall daemon`.
+
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
+
+use jiff::ZonedDateTime;
+use recall_core::Environment;
+use recall_engine::{Api, Engine, EngineRole, Topic};
+use recall_testkit::{Home, Transcript};
+
+use crate::home;
+
+const DEADLINE: Duration = Duration::from_secs(60);
+
+fn start(home: &Home) -> (Api, Engine, Receiver<Topic>) {
+    let (api, (sender, topics)) = (Api::new(Environment::in_home(home.path())), channel());
+    let engine = api.start_engine(move |topic| _ = sender.send(topic)).unwrap();
+    (api, engine, topics)
+}
+
+/// Looks again only when the engine names `topic`, as the app does.
+#[track_caller]
+fn hear_until(topics: &Receiver<Topic>, topic: Topic, is_done: impl Fn() -> bool) {
+    let started = Instant::now();
+    while topics.recv_timeout(DEADLINE.saturating_sub(started.elapsed())).unwrap() != topic || !is_done() {}
+}
+
+/// Reads the index as it is, so that only an engine can have moved it.
+fn indexed(api: &Api, chat: &Transcript) -> Option<(u32, bool)> {
+    let chat = api.read_index(|index| index.chat_by_id(&chat.id().parse()?)).unwrap();
+    chat.map(|chat| (chat.messages, chat.restored))
+}
+
+#[test]
+fn follows_chats_from_before_their_folder_exists_until_they_are_deleted() {
+    let home = home();
+    let (api, engine, topics) = start(&home);
+    hear_until(&topics, Topic::Indexing, || engine.role() == EngineRole::Watching);
+    for mut chat in [home.claude("code/shop"), home.codex("code/shop"), home.claude("code/blog")] {
+        chat.turn("First", "One.");
+        hear_until(&topics, Topic::Chats, || indexed(&api, &chat) == Some((2, false)));
+        chat.prompt("Second");
+        hear_until(&topics, Topic::Chats, || indexed(&api, &chat) == Some((3, false)));
+        std::fs::remove_file(chat.path()).unwrap();
+        hear_until(&topics, Topic::Chats, || indexed(&api, &chat) == Some((3, true)));
+    }
+}
+
+#[test]
+fn reports_what_other_processes_change() {
+    let home = home();
+    let (api, _engine, topics) = start(&home);
+    hear_until(&topics, Topic::Indexing, || true);
+    home.write(".agents/recall/config.toml", "usage_log = false\n");
+    hear_until(&topics, Topic::Settings, || true);
+    home.recall(&["private", "on"]).ok();
+    hear_until(&topics, Topic::Privacy, || true);
+    api.pause(Some("2s"), &ZonedDateTime::now()).unwrap();
+    hear_until(&topics, Topic::Privacy, || api.private_spans(jiff::Timestamp::now()).unwrap().is_empty());
+}
+
+struct Daemon(Child);
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+#[test]
+fn stands_by_for_a_daemon_and_takes_over_when_it_dies() {
+    let home = home();
+    let mut daemon = Daemon(home.recall_command(&["daemon"]).stderr(Stdio::piped()).spawn().unwrap());
+    let mut lines = std::io::BufRead::lines(std::io::BufReader::new(daemon.0.stderr.take().unwrap()));
+    assert!(lines.next().unwrap().unwrap().starts_with("Watching"));
+    let (api, engine, topics) = start(&home);
+    hear_until(&topics, Topic::Indexing, || engine.role() == EngineRole::StandingBy);
+
+    let mut chat = home.claude("code/shop");
+    chat.turn("First", "One.");
+    hear_until(&topics, Topic::Chats, || indexed(&api, &chat) == Some((2, false)));
+    assert_eq!(home.recall(&["index"]).ok(), "Up to date: 1 chat.\n");
+
+    drop(daemon);
+    chat.prompt("Second");
+    hear_until(&topics, Topic::Chats, || indexed(&api, &chat) == Some((3, false)));
+    assert_eq!(engine.role(), EngineRole::Watching);
+}
