@@ -13,11 +13,17 @@ fn index_says_what_it_did_and_counts_what_it_skipped() {
     assert!(home.recall(&["index"]).ok().starts_with("No chats found."));
     let mut chat = home.claude("code/shop");
     chat.turn("Raise the limit", "Raised.").raw("{\"type\": \"user\", \"mess\n").turn("Thanks", "Welcome.");
-    assert_eq!(home.recall(&["index"]).ok(), "Indexed 4 messages from 1 chat; 1 chat in all. Skipped 1 damaged line.\n");
+    assert_eq!(
+        home.recall(&["index"]).ok(),
+        "Indexed 4 messages from 1 chat; 1 chat in all. Skipped 1 damaged line.\n"
+    );
     assert_eq!(home.recall(&["index"]).ok(), "Up to date: 1 chat.\n");
     chat.prompt("One more");
     let report = home.recall(&["index", "--json"]).json();
-    assert_eq!((&report["new_messages"], &report["files_read"], &report["skipped_lines"]), (&json!(1), &json!(1), &json!(0)));
+    assert_eq!(
+        (&report["new_messages"], &report["files_read"], &report["skipped_lines"]),
+        (&json!(1), &json!(1), &json!(0))
+    );
 }
 
 #[test]
@@ -39,7 +45,10 @@ fn recent_lists_the_newest_first_and_filters() {
 
     let chats = home.recall(&["recent", "--json"]).json();
     assert_eq!((&chats[0]["title"], &chats[0]["first_prompt"]), (&json!("New work"), &json!("New work")));
-    assert_eq!((&chats[1]["title"], &chats[1]["project"], &chats[1]["messages"]), (&json!("Old title"), &json!("shop"), &json!(2)));
+    assert_eq!(
+        (&chats[1]["title"], &chats[1]["project"], &chats[1]["messages"]),
+        (&json!("Old title"), &json!("shop"), &json!(2))
+    );
     let stats = home.recall(&["stats", "--json"]).json();
     assert_eq!((&stats["chats"], &stats["subagents"], &stats["projects"]), (&json!(2), &json!(1), &json!(2)));
 }
@@ -57,7 +66,10 @@ fn show_prints_each_message_once_and_tools_on_request() {
 
     let full = home.recall(&["show", &chat.id(), "--tools", "--json"]).json();
     let rows = full["messages"].as_array().unwrap();
-    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["role"])), ["user", "tool", "tool", "tool", "tool", "assistant"]);
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| &row["role"])),
+        ["user", "tool", "tool", "tool", "tool", "assistant"]
+    );
     assert_eq!(rows[1]["detail"]["output"], "cart.py");
     assert_eq!((&rows[2]["detail"]["outcome"], &rows[2]["detail"]["exit_code"]), (&json!("failed"), &json!(2)));
     assert!(rows[4]["detail"]["diff"].as_str().unwrap().ends_with("-limit = 1\n+limit = 2\n"));

@@ -69,7 +69,9 @@ fn a_damaged_chunk_is_reported_and_read_again_once_its_file_is_there() {
     let chat = indexed_chat(&home);
     let file = home.read(chat.path());
     fs::remove_file(chat.path()).unwrap();
-    database(&home, "archive.db").execute("UPDATE chunks SET records = substr(records, 1, 40) WHERE key = 1", []).unwrap();
+    database(&home, "archive.db")
+        .execute("UPDATE chunks SET records = substr(records, 1, 40) WHERE key = 1", [])
+        .unwrap();
     assert!(home.recall(&["show", "--tools", &chat.id()]).fails(1).contains("recall index --rebuild"));
 
     assert!(home.recall(&["index", "--rebuild"]).stderr.contains("could not be found in the agent's files"));
@@ -103,7 +105,8 @@ fn what_older_rules_let_through_is_redacted_again() {
     let secret = ["gh", "p_", "Qx7Lm2Zr9Tb4Vn8Kc1Wd5Yf3Hj6Ps0Ag2Ue7"].concat();
     let archive = database(&home, "archive.db");
     let frame: Vec<u8> = archive.query_row("SELECT records FROM chunks WHERE key = 2", [], |row| row.get(0)).unwrap();
-    let leaky = String::from_utf8(zstd::decode_all(&*frame).unwrap()).unwrap().replace("Second", &format!("Use {secret}"));
+    let leaky =
+        String::from_utf8(zstd::decode_all(&*frame).unwrap()).unwrap().replace("Second", &format!("Use {secret}"));
     let frame = zstd::bulk::compress(leaky.as_bytes(), 1).unwrap();
     archive.execute("UPDATE chunks SET records = ?1 WHERE key = 2", [frame]).unwrap();
     home.recall(&["index", "--rebuild"]).ok();
@@ -119,7 +122,8 @@ fn what_older_rules_let_through_is_redacted_again() {
 #[test]
 fn killed_and_simultaneous_runs_give_what_one_clean_run_gives() {
     let home = home();
-    let mut chats: Vec<_> = (0..6).map(|number| if number % 2 == 0 { home.claude("shop") } else { home.codex("shop") }).collect();
+    let mut chats: Vec<_> =
+        (0..6).map(|number| if number % 2 == 0 { home.claude("shop") } else { home.codex("shop") }).collect();
     for chat in &mut chats {
         (0..40).for_each(|turn| _ = chat.prompt(&format!("Turn {turn}")).reply(&"word ".repeat(2000)));
     }
@@ -143,7 +147,8 @@ fn a_run_that_cannot_write_fails_and_loses_nothing() {
     let home = home();
     let kept = indexed_chat(&home);
     fs::remove_file(kept.path()).unwrap();
-    let noise: String = (0..60_000u64).map(|number| format!("{:x} ", number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36)).collect();
+    let noise: String =
+        (0..60_000u64).map(|number| format!("{:x} ", number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 36)).collect();
     let fresh = home.codex("code/shop").turn(&noise, "Read.").id();
 
     let limited = home.command("sh").args(["-c", "trap '' XFSZ; ulimit -f 256; exec recall index"]).output().unwrap();

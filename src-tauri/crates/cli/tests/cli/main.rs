@@ -1,5 +1,6 @@
 //! Tests of the built `recall` binary, each in a throwaway home.
 
+mod chats;
 mod conventions;
 mod install;
 mod live;
@@ -7,6 +8,11 @@ mod mcp;
 mod resume;
 mod search;
 mod setup;
+mod durability;
+mod engine;
+mod live;
+mod privacy;
+mod stores;
 
 use recall_testkit::Home;
 
