@@ -62,7 +62,7 @@ impl Places {
     pub fn is_ours(&self, path: &Path) -> bool {
         const NAMES: [&str; 4] = ["backups", "clock", "config.toml", "search"];
         const BEGINNINGS: [&str; 7] =
-            ["archive.db", "connections.", "engine.", "index.db", "indexing.lock", "live.db", "recall.log"];
+            ["archive.db", "connections.", "engine.", "index.db", "indexing.", "live.db", "recall.log"];
         let name = path.strip_prefix(&self.data).ok().and_then(Path::to_str).unwrap_or_default();
         NAMES.contains(&name) || BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
     }

@@ -84,15 +84,14 @@ fn a_damaged_chunk_is_reported_and_read_again_once_its_file_is_there() {
 #[test]
 fn an_archive_that_is_newer_or_damaged_is_refused_untouched() {
     let home = home();
-    indexed_chat(&home);
+    let chat = indexed_chat(&home);
     database(&home, "archive.db").pragma_update(None, "user_version", 9999).unwrap();
     let newer = fs::read(data(&home, "archive.db")).unwrap();
     let damaged = [b"garbage", &newer[7..]].concat();
     for (bytes, message) in [(newer, "newer release"), (damaged, "restore it from a backup")] {
         fs::write(data(&home, "archive.db"), &bytes).unwrap();
-        for command in ["index", "recent"] {
-            assert!(home.recall(&[command]).fails(1).contains(message), "{command} does not say {message}");
-        }
+        assert!(home.recall(&["index"]).fails(1).contains(message));
+        home.recall(&["show", &chat.id()]).fails(1);
         assert!(fs::read(data(&home, "archive.db")).unwrap() == bytes);
     }
 }
@@ -162,7 +161,7 @@ fn a_run_that_cannot_write_fails_and_loses_nothing() {
 #[derive(Clone, Copy, Debug)]
 enum Mishap {
     None,
-    /// The agent drops the middle of its file.
+    /// The agent drops the steps between its first and its latest.
     Rewrite,
     LostIndex,
     /// As after a kill between two commits.
@@ -193,7 +192,9 @@ proptest! {
         let home = home();
         let mut chat = if is_codex { home.codex("shop") } else { home.claude("shop") };
         chat.prompt("Begin, naïvely");
+        let mut starts = Vec::new();
         for (number, step) in steps.iter().enumerate() {
+            starts.push(fs::read(chat.path()).unwrap().len());
             let text = format!("step {number} → done");
             match step {
                 0 => chat.prompt(&text),
@@ -217,9 +218,9 @@ proptest! {
             file.extend(&bytes[std::mem::replace(&mut written, at)..at]);
             fs::write(chat.path(), &file).unwrap();
             index(&split, false);
-            let lines: Vec<_> = file.split_inclusive(|byte| *byte == b'\n').collect();
+            let latest = starts.iter().rfind(|start| **start <= at);
             match mishap {
-                Mishap::Rewrite if lines.len() > 4 => file = [&lines[..2], &lines[lines.len() - 2..]].concat().concat(),
+                Mishap::Rewrite if let Some(&latest) = latest => file = [&bytes[..starts[0]], &bytes[latest..at]].concat(),
                 Mishap::LostIndex => delete_index(&home),
                 Mishap::LostDecoder => _ = database(&home, "index.db").execute("DELETE FROM decoders", []).unwrap(),
                 _ => {}

@@ -2,16 +2,15 @@
 
 mod chats;
 mod conventions;
+mod durability;
+mod engine;
 mod install;
 mod live;
 mod mcp;
+mod privacy;
 mod resume;
 mod search;
 mod setup;
-mod durability;
-mod engine;
-mod live;
-mod privacy;
 mod stores;
 
 use recall_testkit::Home;

@@ -13,8 +13,14 @@ use super::Shared;
 use crate::Api;
 
 /// A job's name is stored with the time of its last run, so it does not change.
-const JOBS: &[Job] =
-    &[Job { name: "check-archive", cadence: Cadence::Nightly, run: |api, now| api.check_chunks(now.timestamp()) }];
+const JOBS: &[Job] = &[
+    Job {
+        name: "autopilot",
+        cadence: Cadence::Every(SignedDuration::from_mins(5)),
+        run: |api, _| api.run_autopilot().map(drop),
+    },
+    Job { name: "check-archive", cadence: Cadence::Nightly, run: |api, now| api.check_chunks(now.timestamp()) },
+];
 
 /// The watcher can miss a change, and roots and retention limits change with no word to anyone.
 const RESCAN: Cadence = Cadence::Every(SignedDuration::from_mins(4));

@@ -163,6 +163,5 @@ fn backlog(stores: &Stores<'_>) -> Result<Vec<ChatId>> {
 }
 
 fn cutoff(api: &Api, root: &Root, now: Timestamp) -> Option<Timestamp> {
-    now.checked_sub(SignedDuration::from_hours(24 * i64::from(None::<u32>.filter(|_| api.roots().contains(root))?)))
-        .ok()
+    now.checked_sub(SignedDuration::from_hours(24 * i64::from(api.retention_limit_days(root)?))).ok()
 }
