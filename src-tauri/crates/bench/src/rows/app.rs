@@ -12,7 +12,7 @@ use notify::{EventKind, RecursiveMode, Watcher};
 use recall_testkit::desktop::{Desktop, Service, until};
 
 use crate::figure::Figure;
-use crate::process::{group_resident_bytes, processor_time, timed};
+use crate::process::{group_resident_bytes, processor_time};
 use crate::subject::Subject;
 
 const SETTLING: Duration = Duration::from_secs(10);
@@ -20,18 +20,18 @@ const IDLING: Duration = Duration::from_secs(60);
 
 pub fn in_the_tray(subject: &Subject) -> Result<Vec<Figure>> {
     let program = subject.app.as_ref().context("no app was given")?;
-    subject.run(&["setup", "--yes"])?;
+    subject.home.write(".agents/recall/config.toml", "[app]\nsetup_done = true\n");
     subject.index()?;
     let desktop = Desktop::start().context("this machine lacks a part of the desktop")?;
     let app = Service::start(&mut desktop.command(&subject.home, program));
-    desktop.tray().wait_for("Open");
+    desktop.tray().wait_for("Quit");
     sleep(SETTLING);
 
     let (share, opened) = idle(subject, app.id())?;
     let tray_only = group_resident_bytes(app.id())?;
     let searchable = until_searchable(subject)?;
 
-    timed(desktop.command(&subject.home, program).arg("--open"), b"")?;
+    desktop.tray().choose("Open Recall");
     until("the window opens", || desktop.shows("Recall"));
     sleep(SETTLING);
     desktop.press("alt+F4");
