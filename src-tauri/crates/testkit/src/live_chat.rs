@@ -214,6 +214,14 @@ impl Heard {
         self.text.contains(text)
     }
 
+    /// Asserts that each of `texts` reached the model.
+    #[track_caller]
+    pub fn mentions(&self, texts: &[&str]) {
+        for text in texts {
+            assert!(self.contains(text), "{text:?} is not in:\n{}", self.text);
+        }
+    }
+
     /// The value in `name="value"`, as in the call of `message_chat` that a note spells out.
     #[track_caller]
     pub fn argument(&self, name: &str) -> String {

@@ -111,10 +111,11 @@ impl Cli {
         }
     }
 
-    /// A call of a tool of the MCP server named `recall`.
+    /// A call of one of Recall's MCP tools. Pi gets them from Recall's extension, under their plain names.
     pub(super) fn recall_tool(self, tool: &str, input: Value) -> Answer {
         match self {
-            Self::Claude | Self::Pi => Answer::call(format!("mcp__recall__{tool}"), input),
+            Self::Claude => Answer::call(format!("mcp__recall__{tool}"), input),
+            Self::Pi => Answer::call(tool, input),
             Self::Codex => codex_script(&format!("mcp__recall__{tool}"), &input),
             Self::Gemini => Answer::call(format!("mcp_recall_{tool}"), input),
             Self::OpenCode1 => Answer::call(format!("recall_{tool}"), input),

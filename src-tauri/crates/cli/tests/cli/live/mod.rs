@@ -1,24 +1,48 @@
-//! Real agents against a scripted model, offline.
+//! Real agents, connected by a real `recall install`, against a scripted model with no network.
+//!
+//! Each test asserts on what reached a model and on the files, since nothing else of Recall's is visible to an agent.
 
-use recall_testkit::{Cli, offline};
-use rstest::rstest;
+mod every_agent;
 
-#[rstest]
-#[case::claude(Cli::Claude)]
-#[case::codex(Cli::Codex)]
-#[case::gemini(Cli::Gemini)]
-#[case::opencode_1(Cli::OpenCode1)]
-#[case::opencode_2(Cli::OpenCode2)]
-#[case::pi(Cli::Pi)]
-fn an_agent_follows_its_script(#[case] cli: Cli) {
-    offline(&[cli], |offline| {
-        let home = crate::home();
-        let repo = home.repo("shop", &[("a.txt", "one\n")]);
-        let mut chat = offline.start(cli, &home, repo.path(), "Count on");
-        chat.edit("a.txt", "one", "two");
-        assert_eq!(repo.read("a.txt"), "two\n");
-        assert!(chat.shell("echo $((6 * 7))nd").contains("42nd"));
-        assert!(chat.id().starts_with(cli.agent()));
-        assert!(!chat.stop("Done.").stopped);
-    });
+use recall_testkit::{Cli, Home, Offline, RealChat, Repo};
+
+const CART: &str = "TAX = 0.2\n\n\ndef shipping(total):\n    return 5\n\n\ndef discount(total):\n    return 0\n";
+
+/// A person's home, with one repository and with Recall connected to some agents.
+struct Desk<'a> {
+    offline: &'a Offline,
+    home: Home,
+    repo: Repo,
+}
+
+impl<'a> Desk<'a> {
+    fn connected(offline: &'a Offline, home: Home, agents: &[Cli]) -> Self {
+        let repo = home.repo("shop", &[("cart.py", CART), ("README.md", "A shop.\n")]);
+        // Recall writes to an agent's folder only after the agent has used it.
+        for &cli in agents {
+            assert!(!offline.start(cli, &home, home.path(), "Say hello").stop("Hello.").stopped);
+        }
+        home.recall(&["install"]).ok();
+        Self { offline, home, repo }
+    }
+
+    /// Starts a chat in the repository, and waits until it is ready for its first step.
+    fn chat(&self, cli: Cli, prompt: &str) -> RealChat {
+        let mut chat = self.offline.start(cli, &self.home, self.repo.path(), prompt);
+        chat.ready();
+        chat
+    }
+
+    /// The line that the chats fight over.
+    fn shipping(&self) -> String {
+        self.repo.read("cart.py").lines().nth(4).unwrap().trim().to_owned()
+    }
+}
+
+/// A hook fails open, so the reason for its silence is only in the log.
+impl Drop for Desk<'_> {
+    fn drop(&mut self) {
+        let log = std::fs::read_to_string(self.home.join(".agents/recall/recall.log")).unwrap_or_default();
+        println!("── Recall's log:\n{log}");
+    }
 }
