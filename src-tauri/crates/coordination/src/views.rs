@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use recall_core::config::Situation;
+pub use recall_core::hook::ChatState;
 use recall_core::{Agent, ChatId};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -47,17 +48,6 @@ pub struct Session {
     pub files: Vec<String>,
     /// False for a chat that is known only from its transcript. It can be neither stopped nor written to.
     pub hooks: bool,
-}
-
-/// In the order in which they need the person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
-#[serde(rename_all = "lowercase")]
-pub enum ChatState {
-    /// At a permission prompt or a question.
-    Waiting,
-    Working,
-    Idle,
-    Ended,
 }
 
 /// Chats with open changes to one file.

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
+use ts_rs::TS;
+
 use crate::ChatId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -114,4 +117,15 @@ pub enum HookReply {
     Refuse(String),
     /// Keeps an ending turn going, with text for the model.
     Continue(String),
+}
+
+/// What a chat is doing, in the order in which that needs the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum ChatState {
+    /// At a permission prompt or a question.
+    Waiting,
+    Working,
+    Idle,
+    Ended,
 }

@@ -4,4 +4,5 @@ pub mod archive;
 mod columns;
 pub mod database;
 pub mod index;
+pub mod live;
 pub mod private;

@@ -1,0 +1,114 @@
+//! The chats that hooks or transcripts have shown to be running.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use recall_core::hook::ChatState;
+use recall_core::{ChatId, Result};
+use rusqlite::params;
+use serde::{Deserialize, Serialize};
+
+use super::{LetterKind, Listed, Live, Place, path_at, spelled};
+use crate::columns::{Parsed, Time};
+
+/// Stands for a chat within live.db. None is ever used twice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct LiveKey(pub i64);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KnownChat {
+    pub key: LiveKey,
+    pub id: ChatId,
+    pub folder: PathBuf,
+    pub transcript: Option<PathBuf>,
+    pub title: Option<String>,
+    /// The start of what it was last asked.
+    pub task: Option<String>,
+    pub state: ChatState,
+    /// One of its hooks has called.
+    pub hooked: bool,
+    pub seen_at: Timestamp,
+    /// Identifies the agent's process, where that is known.
+    pub process: Option<String>,
+}
+
+impl Listed for ChatState {
+    const LIST: &[Self] = &[Self::Waiting, Self::Working, Self::Idle, Self::Ended];
+}
+
+impl Live {
+    pub fn chats(&self) -> Result<Vec<KnownChat>> {
+        self.chats_where("1", [])
+    }
+
+    pub fn chat(&self, key: LiveKey) -> Result<Option<KnownChat>> {
+        Ok(self.chats_where("key = ?1", [key.0])?.pop())
+    }
+
+    pub fn chat_by_id(&self, id: &ChatId) -> Result<Option<KnownChat>> {
+        Ok(self.chats_where("id = ?1", [id.to_string()])?.pop())
+    }
+
+    pub fn chats_in_process(&self, process: &str) -> Result<Vec<KnownChat>> {
+        self.chats_where("process = ?1", [process])
+    }
+
+    /// Stores `chat`. One with the default key is new, and gets its own.
+    pub fn save_chat(&self, chat: &mut KnownChat) -> Result<()> {
+        self.run(
+            "INSERT INTO chats VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (key) DO UPDATE
+             SET folder = ?3, transcript = ?4, title = ?5, task = ?6, state = ?7, hooked = ?8, seen_at = ?9, process = ?10",
+            params![
+                chat.key.0,
+                chat.id.to_string(),
+                spelled(&chat.folder),
+                chat.transcript.as_deref().map(spelled),
+                chat.title,
+                chat.task,
+                Place(chat.state),
+                chat.hooked,
+                chat.seen_at.as_millisecond(),
+                chat.process,
+            ],
+        )?;
+        if chat.key == LiveKey::default() {
+            chat.key = LiveKey(self.connection.last_insert_rowid());
+        }
+        Ok(())
+    }
+
+    /// Removes the chat, its mail and every copy of a file that has its lines. Ledgers are the caller's to clean.
+    pub fn remove_chat(&self, chat: &KnownChat) -> Result<()> {
+        let key = [chat.key.0];
+        self.run("DELETE FROM copies WHERE file IN (SELECT file FROM holdings WHERE chat = ?1)", key)?;
+        self.run("DELETE FROM intents WHERE file IN (SELECT file FROM holdings WHERE chat = ?1)", key)?;
+        self.run("DELETE FROM snapshot_files WHERE ?1 IN (SELECT value FROM json_each(owners))", key)?;
+        self.run("DELETE FROM snapshots WHERE key NOT IN (SELECT snapshot FROM snapshot_files)", [])?;
+        // A snapshot of others' lines is theirs, and outlives the chat that made it necessary.
+        self.run("UPDATE snapshots SET culprit = NULL WHERE culprit = ?1", key)?;
+        // A note that waits for its moment can quote any chat, and others' mail can name this one.
+        self.run(
+            "DELETE FROM mail WHERE kind = ?1 OR instr(text, ?2)",
+            params![Place(LetterKind::Postponed), chat.id.to_string()],
+        )?;
+        self.run("DELETE FROM moved WHERE path = ?1", [chat.transcript.as_deref().map(spelled)])?;
+        self.run("DELETE FROM chats WHERE key = ?1", key).map(drop)
+    }
+
+    fn chats_where(&self, condition: &str, parameters: impl rusqlite::Params) -> Result<Vec<KnownChat>> {
+        self.rows(&format!("SELECT * FROM chats WHERE {condition}"), parameters, |row| {
+            Ok(KnownChat {
+                key: LiveKey(row.get(0)?),
+                id: row.get::<_, Parsed<_>>(1)?.0,
+                folder: path_at(row, 2)?,
+                transcript: row.get::<_, Option<String>>(3)?.map(PathBuf::from),
+                title: row.get(4)?,
+                task: row.get(5)?,
+                state: row.get::<_, Place<_>>(6)?.0,
+                hooked: row.get(7)?,
+                seen_at: row.get::<_, Time>(8)?.0,
+                process: row.get(9)?,
+            })
+        })
+    }
+}
