@@ -1,6 +1,7 @@
 //! The `recall` command. Each subcommand parses its flags, calls [`Api`] and prints the view that comes back.
 
 mod commands;
+mod hook;
 mod mcp;
 mod terminal;
 mod tui;
@@ -15,6 +16,10 @@ use recall_engine::Api;
 use crate::commands::Cli;
 
 fn main() -> ExitCode {
+    // Before any parsing, because an agent reads the exit code of a usage error as a refusal.
+    if let Some(arguments) = hook::arguments() {
+        return hook::run(&arguments);
+    }
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if reader_left(&error) => ExitCode::SUCCESS,

@@ -1,3 +1,41 @@
 //! Keeps chats from wrecking each other's work.
+//!
+//! A [`Coordinator`] serves one hook or one request. Its methods are spread over modules by concept:
+//!
+//! - Who owns a line: `ledger` is the pure model, `ownership` keeps it up with the disk, and `blame`, `unhooked` and
+//!   `sweep` find the authors.
+//! - What an agent is told: `hook` dispatches to `edit`, `branches` and `guard`; `notes` has the words, `mail` the post.
+//! - What the person sees and does: `status`, `overlaps`, `changes` and `snapshots`.
+//!
+//! Invariant: a hook writes nothing but `live.db`, and only reads git.
 
+mod blame;
+mod branches;
+mod changes;
+mod checkout;
+mod commit;
+mod coordinator;
+mod disk;
+mod edit;
+pub mod git;
+mod guard;
+mod hook;
+mod ledger;
+mod lines;
+mod mail;
+mod merge;
+mod notes;
+mod overlaps;
+mod ownership;
+mod presence;
+mod process;
+mod proposal;
+mod shell;
+mod snapshots;
+mod status;
+mod sweep;
+mod unhooked;
 pub mod views;
+
+pub use checkout::Checkout;
+pub use coordinator::{Coordinator, RECENT, Secrecy, Surroundings, Tail, Transcript};

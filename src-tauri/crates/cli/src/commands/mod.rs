@@ -1,6 +1,7 @@
 //! The list of commands. Each has a module with its `Args` and a `run` function.
 
 mod autopilot;
+mod changes;
 mod completions;
 mod daemon;
 mod doctor;
@@ -12,13 +13,17 @@ mod memory;
 mod open;
 mod private;
 mod recent;
+mod resolve;
 mod search;
 mod secrets;
 mod setup;
 mod show;
+mod snapshots;
 mod stats;
+mod status;
 mod tui;
 mod uninstall;
+mod worktree;
 
 use clap::{Parser, Subcommand};
 use recall_core::Result;
@@ -29,11 +34,21 @@ use recall_engine::Api;
 #[command(name = "recall", version, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show which chats are running, and where they overlap
+    Status(status::Args),
+    /// Ask the chats on a file to settle who goes first
+    Resolve(resolve::Args),
+    /// Show, commit or undo the lines of one chat
+    Changes(changes::Args),
+    /// List and restore work that a chat destroyed
+    Snapshots(snapshots::Args),
+    /// Move a chat's uncommitted lines to a worktree of its own
+    Worktree(worktree::Args),
     /// Search all your chats
     Search(search::Args),
     /// List the latest chats
@@ -56,6 +71,8 @@ enum Command {
     Private(private::Args),
     /// Keep the index up to date without the app, until stopped
     Daemon,
+    /// Answer an agent's hook, whose JSON comes on stdin
+    Hook(crate::hook::Args),
     /// Serve chats to an agent over MCP
     Serve,
     /// Find your agents, index their chats and connect them, step by step
@@ -74,7 +91,14 @@ enum Command {
 
 impl Cli {
     pub fn run(self, api: &Api) -> Result<()> {
-        match self.command {
+        match self.command.unwrap_or_else(|| Command::Status(status::Args::default())) {
+            Command::Status(args) => status::run(api, args),
+            Command::Resolve(args) => resolve::run(api, args),
+            Command::Changes(args) => changes::run(api, args),
+            Command::Snapshots(args) => snapshots::run(api, args),
+            Command::Worktree(args) => worktree::run(api, args),
+            // `main` has answered every hook before the arguments are parsed.
+            Command::Hook(_) => Ok(()),
             Command::Search(args) => search::run(api, args),
             Command::Recent(args) => recent::run(api, args),
             Command::Show(args) => show::run(api, args),

@@ -15,6 +15,11 @@ use crate::Api;
 /// A job's name is stored with the time of its last run, so it does not change.
 const JOBS: &[Job] = &[
     Job {
+        name: "tidy-live",
+        cadence: Cadence::Every(SignedDuration::from_hours(1)),
+        run: |api, now| api.tidy_live(now.timestamp()),
+    },
+    Job {
         name: "autopilot",
         cadence: Cadence::Every(SignedDuration::from_mins(5)),
         run: |api, _| api.run_autopilot().map(drop),

@@ -167,7 +167,7 @@ impl Api {
     }
 
     fn examine_hooks(&self, own: &mut DoctorRow, now: Timestamp) {
-        own.hooks = own.or_noted(Ok(Vec::new()));
+        own.hooks = own.or_noted(self.hook_health(now));
         for hooks in own.hooks.clone().into_iter().filter(|hooks| hooks.failures > 0) {
             let times = text::count(hooks.failures as usize, "time");
             let mut error = Error::failed(format!("{}'s hooks failed {times} in the last day", hooks.agent.title()));

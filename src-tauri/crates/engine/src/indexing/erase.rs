@@ -28,6 +28,8 @@ pub(super) fn finish(api: &Api, stores: &mut Stores<'_>) -> Result<()> {
     stores.index.scrub()?;
     stores::remove_if_there(&api.places().damaged_index())?;
 
+    api.erase_from_live(&chats)?;
+
     let is_about_them = |line: &str| chats.iter().any(|chat| line.contains(chat.native()));
     log::rewrite(api.places(), |line| (!is_about_them(line)).then(|| line.to_owned()))?;
 

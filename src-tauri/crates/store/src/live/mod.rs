@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use recall_core::{Context, Places, Result};
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use rusqlite::{Connection, Params, Row};
 
 pub use self::calls::{Caller, Command, Intent};
@@ -149,8 +149,8 @@ trait Listed: Copy + PartialEq + 'static {
 struct Place<T>(T);
 
 impl<T: Listed> ToSql for Place<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok((T::LIST.iter().take_while(|each| **each != self.0).count() as i64).into())
+    fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
+        (T::LIST.iter().take_while(|each| **each != self.0).count() as i64).to_sql(assign)
     }
 }
 

@@ -1,0 +1,112 @@
+//! `recall status`, which is also what `recall` alone prints.
+
+use std::io::Write;
+
+use itertools::Itertools;
+use jiff::{Timestamp, ZonedDateTime};
+use recall_core::config::Situation;
+use recall_core::{Result, text, time};
+use recall_engine::Api;
+use recall_engine::coordination::{ChatState, Level, Overlap, Session, Status};
+
+use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, paint};
+
+const MOST_FILES: usize = 4;
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// List the chats that moved since then, such as 3d or yesterday [default: 12h]
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let since = args.since.as_deref().map(|since| time::since(since, &ZonedDateTime::now())).transpose()?;
+    let now = Timestamp::now();
+    let status = api.status(since, now)?;
+    if args.json {
+        return terminal::print_json(&status);
+    }
+    writeln!(terminal::stdout(), "{}", headline(&status))?;
+    status.overlaps.iter().try_for_each(|overlap| print_overlap(api, overlap, now))?;
+    let place = |session: &Session| session.repo.clone().unwrap_or_else(|| session.folder.clone());
+    for folder in status.sessions.iter().map(place).unique() {
+        writeln!(terminal::stdout(), "\n{}", paint(BOLD, api.environment().abbreviate(&folder)))?;
+        let rows = status.sessions.iter().filter(|session| place(session) == folder).map(|session| row(session, now));
+        terminal::print_table(&[], &rows.collect_vec())?;
+    }
+    if status.sessions.is_empty() {
+        terminal::notice("`recall setup` connects your agents, and `recall --help` lists the commands.");
+    }
+    Ok(())
+}
+
+fn headline(status: &Status) -> String {
+    let waiting = status.sessions.iter().filter(|session| session.state == ChatState::Waiting).count();
+    let parts = [
+        (waiting > 0).then(|| format!("{} waiting for you", text::count(waiting, "chat"))),
+        (!status.overlaps.is_empty()).then(|| text::count(status.overlaps.len(), "overlap")),
+        Some(text::count(status.sessions.iter().filter(|session| session.live).count(), "live chat")),
+    ];
+    let level = match status.level {
+        Level::Act => paint(BAD.bold(), "Needs you:"),
+        Level::Watch => paint(WARN.bold(), "Worth watching:"),
+        Level::None => paint(GOOD.bold(), "All quiet:"),
+    };
+    format!("{level} {}", parts.into_iter().flatten().join(", "))
+}
+
+fn print_overlap(api: &Api, overlap: &Overlap, now: Timestamp) -> Result<()> {
+    let situation = match overlap.situation {
+        Situation::SameCopy | Situation::Shell => "the same lines of one working copy",
+        Situation::Apart => "different lines of one working copy",
+        Situation::Conflict => "different checkouts, and they would conflict",
+        Situation::Overlap => "different checkouts, and they merge",
+    };
+    let style = if overlap.level == Level::Act { BAD } else { WARN };
+    let (mut out, repo) = (terminal::stdout(), api.environment().abbreviate(&overlap.repo));
+    writeln!(out, "\n{} in {}: {}", paint(BOLD, &overlap.file), text::printable(&repo), paint(style, situation))?;
+    for message in &overlap.messages {
+        let state = if message.delivered_at.is_some() { "delivered" } else { "queued" };
+        let heading = format!("{} → {}, {}, {state}", message.from, message.to, ago(message.at, now));
+        writeln!(out, "  {}\n    {}", paint(DIM, heading), text::one_line(&message.text))?;
+    }
+    for (chat, note) in overlap.notes.iter().filter(|_| overlap.sent_at.is_none()) {
+        writeln!(out, "  To paste into {}:\n    {}", paint(ACCENT, chat), paint(DIM, note))?;
+    }
+    let [repo, file] = [&*overlap.repo.to_string_lossy(), &overlap.file]
+        .map(|word| shlex::try_quote(word).unwrap_or_default().into_owned());
+    match overlap.sent_at {
+        Some(at) => writeln!(out, "  The chats were asked to settle it {}.", ago(at, now))?,
+        None => writeln!(
+            out,
+            "  Or ask them all: {}",
+            paint(ACCENT, format!("recall resolve --repo {repo} --file {file}"))
+        )?,
+    }
+    Ok(())
+}
+
+fn row(session: &Session, now: Timestamp) -> Vec<String> {
+    let state = match session.state {
+        ChatState::Waiting => paint(BAD, "waiting"),
+        ChatState::Working => paint(GOOD, "working"),
+        ChatState::Idle => paint(DIM, "idle"),
+        ChatState::Ended => paint(DIM, "ended"),
+    };
+    let more = session.files.len().checked_sub(MOST_FILES).filter(|more| *more > 0).map(|more| format!("{more} more"));
+    vec![
+        format!("  {state}"),
+        paint(ACCENT, &session.id),
+        paint(DIM, ago(session.updated_at, now)),
+        text::one_line(session.branch.as_deref().unwrap_or_default()),
+        text::clip(&text::one_line(&session.title), 50).into_owned(),
+        paint(DIM, session.files.iter().take(MOST_FILES).cloned().chain(more).join(", ")),
+    ]
+}
+
+pub(super) fn ago(seconds: i64, now: Timestamp) -> String {
+    time::ago(Timestamp::from_second(seconds).unwrap_or(now), now)
+}

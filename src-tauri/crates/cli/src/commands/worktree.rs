@@ -1,0 +1,34 @@
+//! `recall worktree`
+
+use std::io::Write;
+
+use jiff::Timestamp;
+use recall_core::{Result, text};
+use recall_engine::Api;
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The chat to move [default: the one that runs this command]
+    #[arg(long)]
+    chat: Option<String>,
+    /// The name of the new branch
+    #[arg(long)]
+    branch: Option<String>,
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let worktree = api.move_to_worktree(args.chat.as_deref(), args.branch.as_deref(), Timestamp::now())?;
+    if args.json {
+        return terminal::print_json(&worktree);
+    }
+    let files = text::count(worktree.files.len(), "file");
+    terminal::notice(format!(
+        "Made branch {} and moved the chat's lines in {files} there. Go on in this folder:",
+        worktree.branch
+    ));
+    Ok(writeln!(terminal::stdout(), "{}", text::printable(&worktree.folder.to_string_lossy()))?)
+}

@@ -1,0 +1,95 @@
+//! `recall hook`
+//!
+//! Invariant: it fails open. On any error, panic, bad argument or passed deadline it gives the agent's silent reply,
+//! logs the cause and exits 0.
+
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use recall_core::{Agent, Error, Result};
+use recall_engine::Api;
+use recall_engine::coordination::{hook_failed, silent_hook_reply};
+
+const DEADLINE: Duration = Duration::from_secs(2);
+const LARGEST_PAYLOAD: u64 = 64 << 20;
+
+/// For `--help` and completions. The arguments themselves are read by hand, which cannot fail.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The agent that is calling
+    #[arg(long, default_value = "claude")]
+    agent: String,
+}
+
+/// This process's arguments, if they ask for a hook. `status --hook` and `context --hook` are older spellings.
+pub fn arguments() -> Option<Vec<String>> {
+    let arguments: Vec<String> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let has = |flag: &str| arguments.iter().any(|word| word == flag);
+    let is_hook = match arguments.first()?.as_str() {
+        "hook" => true,
+        "status" | "context" => has("--hook"),
+        _ => false,
+    };
+    (is_hook && !has("--help") && !has("-h")).then_some(arguments)
+}
+
+pub fn run(arguments: &[String]) -> ExitCode {
+    let started = Instant::now();
+    let api = Api::for_this_process();
+    if let Ok(api) = &api {
+        recall_engine::log::start(api.places());
+    }
+    match agent_in(arguments) {
+        Ok(agent) => {
+            let payload = Arc::new(OnceLock::new());
+            let reply =
+                api.and_then(|api| answer_in_time(api, agent, payload.clone(), started)).unwrap_or_else(|error| {
+                    hook_failed(Some(agent), error);
+                    silent_hook_reply(agent, payload.get().map_or(&[], Vec::as_slice)).to_owned()
+                });
+            // An agent that has stopped listening needs no answer.
+            let _ = io::stdout().write_all(reply.as_bytes()).and_then(|()| io::stdout().flush());
+        }
+        Err(error) => hook_failed(None, error),
+    }
+    ExitCode::SUCCESS
+}
+
+fn agent_in(arguments: &[String]) -> Result<Agent> {
+    let value = |(at, word): (usize, &String)| match word.strip_prefix("--agent")? {
+        "" => Some(arguments.get(at + 1).cloned().unwrap_or_default()),
+        attached => attached.strip_prefix('=').map(str::to_owned),
+    };
+    arguments.iter().enumerate().find_map(value).map_or(Ok(Agent::Claude), |name| name.parse())
+}
+
+/// Works on another thread, which is left behind at the deadline. SQLite then rolls its transaction back.
+fn answer_in_time(api: Api, agent: Agent, payload: Arc<OnceLock<Vec<u8>>>, started: Instant) -> Result<String> {
+    // A panic's message can quote a chat, so only its place is logged.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!("a hook panicked at {}", panic.location().map(ToString::to_string).unwrap_or_default());
+    }));
+    let (sender, receiver) = mpsc::channel();
+    let answer = move || {
+        let input = read_payload()?;
+        api.answer_hook(agent, payload.get_or_init(|| input), started, Timestamp::now())
+    };
+    std::thread::Builder::new().stack_size(16 << 20).spawn(move || sender.send(answer()).ok())?;
+    receiver.recv_timeout(DEADLINE).map_err(|error| match error {
+        mpsc::RecvTimeoutError::Timeout => Error::failed(format!("it passed its deadline of {} s", DEADLINE.as_secs())),
+        mpsc::RecvTimeoutError::Disconnected => Error::failed("it panicked"),
+    })?
+}
+
+fn read_payload() -> Result<Vec<u8>> {
+    let mut payload = Vec::new();
+    if io::stdin().take(LARGEST_PAYLOAD + 1).read_to_end(&mut payload)? as u64 > LARGEST_PAYLOAD {
+        // The agent is still writing, and must not meet a closed pipe.
+        io::copy(&mut io::stdin(), &mut io::sink())?;
+        return Err(Error::refused(format!("its input is too large, over {} MB", LARGEST_PAYLOAD >> 20)));
+    }
+    Ok(payload)
+}

@@ -1,0 +1,231 @@
+//! A working copy: where it is, what its HEAD holds, and which other checkouts are of the same repository.
+//!
+//! Invariant: finding a checkout and noticing that its HEAD moved take a few small reads. libgit2 is opened only for
+//! objects, and the git command is run only where libgit2 cannot read the repository.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use git2::{ErrorCode, Repository, RepositoryOpenFlags};
+use itertools::Itertools;
+use recall_core::Environment;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::disk;
+use crate::git::{self, Git};
+use crate::lines::Text;
+
+pub struct Checkout {
+    pub root: PathBuf,
+    /// Absent for a folder without git.
+    folders: Option<GitFolders>,
+    repository: OnceCell<Option<Repository>>,
+}
+
+struct GitFolders {
+    own: PathBuf,
+    /// Shared by all worktrees of one repository.
+    common: PathBuf,
+}
+
+impl Checkout {
+    /// The innermost git checkout that holds `path`, whose links must be resolved.
+    pub fn around(path: &Path) -> Option<Self> {
+        path.ancestors().map(Self::at).find(Self::has_git)
+    }
+
+    /// The folder `root`, with or without git.
+    pub fn at(root: &Path) -> Self {
+        Self { root: root.to_owned(), folders: GitFolders::of(root), repository: OnceCell::new() }
+    }
+
+    pub fn has_git(&self) -> bool {
+        self.folders.is_some()
+    }
+
+    /// The repository's main checkout, or the folder of a bare one.
+    pub fn repo(&self) -> &Path {
+        match &self.folders {
+            Some(GitFolders { own, common }) if own != common => {
+                common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common)
+            }
+            _ => &self.root,
+        }
+    }
+
+    pub fn branch(&self, environment: &Environment) -> Option<String> {
+        let head = fs::read_to_string(self.folders.as_ref()?.own.join("HEAD")).ok()?;
+        match head.trim_end().strip_prefix("ref: refs/heads/")? {
+            // A repository that keeps its refs in a reftable has this in the file.
+            ".invalid" => self.git(environment).read_line(&["symbolic-ref", "--short", "--quiet", "HEAD"]).ok(),
+            branch => Some(branch.to_owned()),
+        }
+    }
+
+    /// `path` relative to the root, with forward slashes.
+    pub fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).iter().map(|part| part.to_string_lossy()).join("/")
+    }
+
+    pub fn git<'a>(&self, environment: &'a Environment) -> Git<'a> {
+        Git::new(&self.root, environment)
+    }
+
+    /// A file in this checkout's own git folder.
+    pub(crate) fn git_file(&self, name: &str) -> Option<PathBuf> {
+        Some(self.folders.as_ref()?.own.join(name))
+    }
+
+    /// Changes whenever HEAD may have.
+    pub(crate) fn head_stamp(&self) -> i64 {
+        let Some(GitFolders { own, common }) = &self.folders else { return 0 };
+        let head = fs::read_to_string(own.join("HEAD")).unwrap_or_default();
+        let loose = head.trim_end().strip_prefix("ref: ").and_then(|name| fs::read_to_string(common.join(name)).ok());
+        let target = loose.unwrap_or_else(|| {
+            let lists =
+                [common.join("packed-refs"), common.join("reftable/tables.list"), own.join("reftable/tables.list")];
+            lists.iter().map(|list| disk::stamp(list)).join(" ")
+        });
+        xxh3_64((head + &target).as_bytes()) as i64
+    }
+
+    /// The file `name` as of `revision`. It is absent if either is.
+    pub(crate) fn version(&self, revision: &str, name: &str, environment: &Environment) -> Text {
+        if !self.has_git() {
+            return Text::default();
+        }
+        let in_process = |repository: &Repository| {
+            let tree = match repository.revparse_single(revision) {
+                Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::UnbornBranch) => {
+                    return Some(None);
+                }
+                found => found.ok()?.peel_to_tree().ok()?,
+            };
+            match tree.get_path(Path::new(name)) {
+                Err(error) if error.code() == ErrorCode::NotFound => Some(None),
+                entry => Some(Some(repository.find_blob(entry.ok()?.id()).ok()?.content().to_vec())),
+            }
+        };
+        let by_command = || self.git(environment).read(&["cat-file", "blob", &format!("{revision}:{name}")]).ok();
+        Text::new(self.repository().and_then(in_process).unwrap_or_else(by_command))
+    }
+
+    pub(crate) fn commit_id(&self, revision: &str, environment: &Environment) -> Option<String> {
+        match self.repository() {
+            Some(repository) => Some(repository.revparse_single(revision).ok()?.id().to_string()),
+            None => self.git(environment).read_line(&["rev-parse", "--verify", "--quiet", revision]).ok(),
+        }
+    }
+
+    /// The last commit that `ours` here and `theirs` in `other` share. A clone's commits are read where they lie.
+    pub(crate) fn merge_base(
+        &self,
+        ours: &str,
+        other: &Self,
+        theirs: &str,
+        environment: &Environment,
+    ) -> Option<String> {
+        if ours == theirs {
+            return Some(ours.to_owned());
+        }
+        let objects = other.folders.as_ref()?.common.join("objects");
+        let in_process = |repository: &Repository| {
+            repository.odb().ok()?.add_disk_alternate(objects.to_str()?).ok()?;
+            Some(repository.merge_base(ours.parse().ok()?, theirs.parse().ok()?).ok()?.to_string())
+        };
+        self.repository().and_then(in_process).or_else(|| {
+            let mut command = self.git(environment).reader(&["merge-base", ours, theirs]);
+            let base = git::run(command.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", &objects), b"").ok()?;
+            Some(String::from_utf8_lossy(base.trim_ascii_end()).into_owned())
+        })
+    }
+
+    /// Whether the two are worktrees of one repository, clones of one remote, or one a clone of the other.
+    pub fn is_related_to(&self, other: &Self) -> bool {
+        let (Some(ours), Some(theirs)) = (&self.folders, &other.folders) else { return self.root == other.root };
+        ours.common == theirs.common || {
+            let names = self.names();
+            other.names().iter().any(|name| names.contains(name))
+        }
+    }
+
+    /// The URL of `origin`, or else of the first remote.
+    pub fn remote_url(&self) -> Option<String> {
+        self.remotes().into_iter().min_by_key(|(key, _)| key != "remote.origin.url").map(|(_, url)| url)
+    }
+
+    /// What the repository goes by: its own git folder and each of its remotes.
+    fn names(&self) -> Vec<String> {
+        let own = self.folders.iter().map(|folders| folders.common.display().to_string());
+        own.chain(self.remotes().iter().map(|(_, url)| remote_name(url, self.repo()))).collect()
+    }
+
+    /// Each remote's key in the config, with its URL.
+    fn remotes(&self) -> Vec<(String, String)> {
+        let mut remotes = Vec::new();
+        if let Some(folders) = &self.folders
+            && let Ok(config) = git2::Config::open(&folders.common.join("config"))
+            && let Ok(mut entries) = config.entries(Some(r"^remote\..*\.url$"))
+        {
+            while let Some(Ok(entry)) = entries.next() {
+                if entry.has_value()
+                    && let (Ok(key), Ok(url)) = (entry.name(), entry.value())
+                {
+                    remotes.push((key.to_owned(), url.to_owned()));
+                }
+            }
+        }
+        remotes
+    }
+
+    fn repository(&self) -> Option<&Repository> {
+        let no_ceilings: [&Path; 0] = [];
+        let open =
+            || Repository::open_ext(&self.folders.as_ref()?.own, RepositoryOpenFlags::NO_SEARCH, no_ceilings).ok();
+        self.repository.get_or_init(open).as_ref()
+    }
+}
+
+impl GitFolders {
+    fn of(root: &Path) -> Option<Self> {
+        let entry = root.join(".git");
+        let own = if entry.metadata().ok()?.is_dir() {
+            entry
+        } else {
+            disk::resolve(&root.join(fs::read_to_string(entry).ok()?.strip_prefix("gitdir:")?.trim()))
+        };
+        let common = fs::read_to_string(own.join("commondir")).map(|common| disk::resolve(&own.join(common.trim())));
+        own.join("HEAD").exists().then(|| Self { common: common.unwrap_or_else(|_| own.clone()), own })
+    }
+}
+
+/// One name for all spellings of a remote: `host/path`, or the git folder of a local one.
+fn remote_name(url: &str, repo: &Path) -> String {
+    let address = match (url.strip_prefix("file://"), url.split_once("://"), url.split_once(':')) {
+        (None, Some((_, address)), _) => address.split_once('/'),
+        (None, None, Some((host, path))) if host.len() > 1 && !host.contains('/') => Some((host, path)),
+        _ => None,
+    };
+    let Some((host, path)) = address else {
+        let folder = disk::resolve(&repo.join(url.strip_prefix("file://").unwrap_or(url)));
+        return GitFolders::of(&folder).map_or(folder, |folders| folders.common).display().to_string();
+    };
+    let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or(host);
+    format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git")).to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("git@example.com:acme/shop.git")]
+    #[case("https://dev@example.com/Acme/shop/")]
+    #[case("ssh://git@example.com:2222/acme/shop.git")]
+    fn spellings_of_a_remote_have_one_name(#[case] url: &str) {
+        assert_eq!(remote_name(url, Path::new("/code")), "example.com/acme/shop");
+    }
+}

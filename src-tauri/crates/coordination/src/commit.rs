@@ -1,0 +1,104 @@
+//! Commits given versions of some files through `git commit`, so that the person's hooks and signing apply.
+//!
+//! Invariant: no working file is written, and whatever else was staged stays staged.
+
+use recall_core::{Context, Environment, Error, Result};
+
+use crate::checkout::Checkout;
+use crate::git::{self, Git};
+use crate::lines::Text;
+use crate::merge::{OnConflict, merge};
+
+/// While one of these exists, the next commit concludes that operation.
+const UNFINISHED: [&str; 5] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
+
+pub(crate) struct NewVersion {
+    pub name: String,
+    /// Absent to delete the file.
+    pub content: Option<Vec<u8>>,
+    /// For a file that HEAD does not have.
+    pub is_executable: bool,
+}
+
+/// Gives the new commit's id.
+pub(crate) fn commit(
+    checkout: &Checkout,
+    versions: &[NewVersion],
+    message: &str,
+    environment: &Environment,
+) -> Result<String> {
+    if UNFINISHED.iter().filter_map(|name| checkout.git_file(name)).any(|file| file.exists()) {
+        return Err(Error::refused("nothing was committed")
+            .cause("a merge, rebase or cherry-pick is under way")
+            .hint("finish or abort it first"));
+    }
+    let git = checkout.git(environment);
+    let parent = checkout.commit_id("HEAD", environment);
+    let scratch = tempfile::tempdir()?;
+    let with_own_index = |arguments: &[&str], input: &[u8]| {
+        git::run(git.plain().env("GIT_INDEX_FILE", scratch.path().join("index")).args(arguments), input)
+    };
+
+    let mut entries = Vec::new();
+    for version in versions {
+        let committed =
+            parent.as_ref().map(|parent| git.read_line(&["ls-tree", parent, "--", &version.name])).transpose()?;
+        let mode = committed.as_deref().and_then(|entry| entry.get(..6)).unwrap_or(if version.is_executable {
+            "100755"
+        } else {
+            "100644"
+        });
+        entries.push(Entry {
+            name: &version.name,
+            mode: mode.to_owned(),
+            is_new: committed.is_none_or(|entry| entry.is_empty()),
+        });
+    }
+    let listing: Result<String> = entries
+        .iter()
+        .zip(versions)
+        .map(|(entry, version)| entry.listing(&git, version.content.as_deref(), entry.is_new))
+        .collect();
+    let make = || {
+        with_own_index(&["read-tree", parent.as_deref().unwrap_or("--empty")], b"")?;
+        with_own_index(&["update-index", "-z", "--index-info"], listing?.as_bytes())?;
+        with_own_index(&["commit", "--quiet", "--file", "-"], message.as_bytes())
+    };
+    make().context("nothing was committed")?;
+
+    restage(checkout, parent.as_deref(), &entries, environment)
+        .context("the commit was made, but git's index still has the files as they were")
+        .hint("run `git reset` to bring it up to date")?;
+    git.read_line(&["rev-parse", "HEAD"])
+}
+
+/// Adds what was committed to what is staged. Otherwise the index would seem to undo the commit.
+fn restage(checkout: &Checkout, parent: Option<&str>, entries: &[Entry<'_>], environment: &Environment) -> Result<()> {
+    let git = checkout.git(environment);
+    let mut listing = String::new();
+    for entry in entries {
+        let before = parent.map(|parent| checkout.version(parent, entry.name, environment)).unwrap_or_default();
+        let staged = Text::new(git.read(&["cat-file", "blob", &format!(":0:{}", entry.name)]).ok());
+        let merged = merge(&before, &staged, &checkout.version("HEAD", entry.name, environment), OnConflict::KeepOurs);
+        if let Some(merged) = merged.filter(|merged| merged.bytes() != staged.bytes()) {
+            listing += &entry.listing(&git, merged.bytes(), false)?;
+        }
+    }
+    git::run(git.plain().args(["update-index", "-z", "--index-info"]), listing.as_bytes()).map(drop)
+}
+
+struct Entry<'a> {
+    name: &'a str,
+    mode: String,
+    is_new: bool,
+}
+
+impl Entry<'_> {
+    /// Stores `content` and gives the line for `update-index`. Text from a working file passes git's filters first.
+    fn listing(&self, git: &Git<'_>, content: Option<&[u8]>, filters: bool) -> Result<String> {
+        let path = if filters { format!("--path={}", self.name) } else { "--no-filters".to_owned() };
+        let id = git::run(git.plain().args(["hash-object", "-w", "--stdin", &path]), content.unwrap_or_default())?;
+        let mode = if content.is_some() { &self.mode } else { "0" };
+        Ok(format!("{mode} {}\t{}\0", String::from_utf8_lossy(id.trim_ascii_end()), self.name))
+    }
+}

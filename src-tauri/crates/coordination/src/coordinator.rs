@@ -1,0 +1,151 @@
+//! What every part of coordination works with: the store, the rules, the time, and what only other crates can know.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use recall_core::config::{Coordination, Rule, RuleSubject, Situation};
+use recall_core::event::{ChatFacts, Event};
+use recall_core::hook::ChatState;
+use recall_core::{Agent, ChatId, Environment, Places, Result};
+use recall_store::live::{Expiry, Live, LiveKey, TrackedFile};
+
+use crate::checkout::Checkout;
+use crate::presence::Party;
+use crate::unhooked::Sighting;
+
+pub(crate) const HOUR: SignedDuration = SignedDuration::from_hours(1);
+pub(crate) const DAY: SignedDuration = SignedDuration::from_hours(24);
+pub(crate) const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// How far back `status` looks unless it is told otherwise.
+pub const RECENT: SignedDuration = SignedDuration::from_hours(12);
+
+/// How long a person's command waits for the write lock.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
+
+/// The agents' own files and the person's privacy settings. Each is asked for only when it can change an answer.
+pub trait Surroundings {
+    fn transcripts_since(&self, since: Timestamp) -> Vec<Transcript>;
+
+    /// The last `bytes` of a transcript, unredacted.
+    fn tail(&self, agent: Agent, path: &Path, bytes: u64) -> Option<Tail>;
+
+    /// The states that agents record for their own processes. `Ended` stands for a process that died.
+    fn running(&self) -> Vec<(ChatId, ChatState)>;
+
+    fn secrecy(&self, chat: &ChatId, folder: &Path) -> Secrecy;
+}
+
+#[derive(Clone, Debug)]
+pub struct Transcript {
+    pub agent: Agent,
+    pub path: PathBuf,
+    pub modified: Timestamp,
+}
+
+pub struct Tail {
+    pub chat: ChatId,
+    pub facts: ChatFacts,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Secrecy {
+    Open,
+    /// Its lines are still protected, but its words are neither stored nor quoted.
+    Private,
+    /// The person had it forgotten, so its transcript is not followed either.
+    Forgotten,
+}
+
+/// Serves one hook or one request, at one time.
+pub struct Coordinator<'a> {
+    pub(crate) live: &'a Live,
+    pub(crate) places: &'a Places,
+    pub(crate) environment: &'a Environment,
+    pub(crate) surroundings: &'a dyn Surroundings,
+    pub(crate) now: Timestamp,
+    rules: &'a Coordination,
+    checkouts: RefCell<HashMap<PathBuf, Rc<Checkout>>>,
+    pub(crate) parties: RefCell<HashMap<LiveKey, Rc<Party>>>,
+    pub(crate) running: OnceCell<Vec<(ChatId, ChatState)>>,
+    pub(crate) transcripts: OnceCell<Vec<Transcript>>,
+    pub(crate) sightings: OnceCell<Vec<Sighting>>,
+}
+
+impl<'a> Coordinator<'a> {
+    pub fn new(
+        live: &'a Live,
+        places: &'a Places,
+        environment: &'a Environment,
+        rules: &'a Coordination,
+        surroundings: &'a dyn Surroundings,
+        now: Timestamp,
+    ) -> Self {
+        let (checkouts, parties, running, transcripts, sightings) = Default::default();
+        Self {
+            live,
+            places,
+            environment,
+            surroundings,
+            now,
+            rules,
+            checkouts,
+            parties,
+            running,
+            transcripts,
+            sightings,
+        }
+    }
+
+    /// Removes what has expired.
+    pub fn tidy(&self) -> Result<()> {
+        self.live.write(PATIENCE, || self.expire())
+    }
+
+    /// Removes every byte of these chats. Their lines become the person's.
+    pub fn erase(&self, chats: &[ChatId]) -> Result<()> {
+        self.live.write(PATIENCE, || {
+            for id in chats {
+                if let Some(chat) = self.live.chat_by_id(id)? {
+                    self.disown(chat.key)?;
+                    self.live.remove_chat(&chat)?;
+                }
+            }
+            Ok(())
+        })?;
+        self.live.scrub()
+    }
+
+    pub(crate) fn expire(&self) -> Result<()> {
+        self.live.expire(Expiry { talk: self.ago(DAY), work: self.ago(WEEK) })
+    }
+
+    pub(crate) fn ago(&self, duration: SignedDuration) -> Timestamp {
+        self.now.checked_sub(duration).unwrap_or(Timestamp::MIN)
+    }
+
+    pub(crate) fn rule(&self, situation: Situation, file: &TrackedFile) -> Rule {
+        let checkout = self.checkout_at(&file.checkout);
+        let subject = RuleSubject { repo: checkout.repo(), checkout: &checkout.root, file: &file.name };
+        self.rules.rule_for(situation, subject, self.environment)
+    }
+
+    pub(crate) fn checkout_at(&self, root: &Path) -> Rc<Checkout> {
+        self.checkouts.borrow_mut().entry(root.to_owned()).or_insert_with(|| Checkout::at(root).into()).clone()
+    }
+
+    /// The git checkout that holds `path`.
+    pub(crate) fn checkout_around(&self, path: &Path) -> Option<Rc<Checkout>> {
+        path.ancestors().map(|folder| self.checkout_at(folder)).find(|checkout| checkout.has_git())
+    }
+
+    /// The git checkout that holds `folder`, or else the folder itself.
+    pub(crate) fn workplace(&self, folder: &Path) -> Rc<Checkout> {
+        self.checkout_around(folder).unwrap_or_else(|| self.checkout_at(folder))
+    }
+}

@@ -1,0 +1,185 @@
+//! Which chats are live, and what each was asked.
+//!
+//! Invariant: a missing record proves nothing. Only an end that was seen, or a process known to be dead, ends a chat.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use recall_core::event::{Event, EventKind, Said, Speaker};
+use recall_core::hook::{ChatState, HookCall, Moment, Start};
+use recall_core::redact::Redactor;
+use recall_core::{ChatId, Error, Result, text};
+use recall_store::live::{KnownChat, LiveKey};
+
+use crate::coordinator::{Coordinator, HOUR, Secrecy};
+use crate::{disk, process};
+
+const LONGEST_TASK: usize = 140;
+const LONGEST_TITLE: usize = 80;
+/// A shorter prompt, such as "yes, go on", says less about the work than the one before it.
+const SHORTEST_TASK: usize = 24;
+const PROMPT_TAIL: u64 = 128 << 10;
+
+/// A chat as it stands now.
+#[derive(Clone, Debug)]
+pub(crate) struct Party {
+    pub chat: KnownChat,
+    pub state: ChatState,
+    pub is_live: bool,
+    pub moved_at: Timestamp,
+}
+
+impl Coordinator<'_> {
+    pub(crate) fn party(&self, key: LiveKey) -> Result<Rc<Party>> {
+        if let Some(party) = self.parties.borrow().get(&key) {
+            return Ok(party.clone());
+        }
+        let chat = self.live.chat(key)?.ok_or_else(|| Error::failed("live.db names a chat that it does not have"))?;
+        Ok(self.assess(chat))
+    }
+
+    pub(crate) fn assess(&self, chat: KnownChat) -> Rc<Party> {
+        let written = chat.transcript.as_ref().and_then(|path| path.metadata().ok()?.modified().ok()?.try_into().ok());
+        let moved_at = written.map_or(chat.seen_at, |written: Timestamp| written.max(chat.seen_at));
+        let records = self.running.get_or_init(|| self.surroundings.running());
+        let recorded = records.iter().filter(|(id, _)| *id == chat.id).map(|(_, state)| *state).min();
+        let is_running = match &chat.process {
+            _ if chat.state == ChatState::Ended => Some(false),
+            Some(process) => process::is_running(process),
+            None => recorded.map(|state| state != ChatState::Ended),
+        };
+        let is_live = is_running.unwrap_or(moved_at > self.ago(HOUR));
+        let state = match recorded.filter(|state| *state != ChatState::Ended) {
+            _ if is_running == Some(false) => ChatState::Ended,
+            _ if !is_live => ChatState::Idle,
+            Some(state) if !chat.hooked || state == ChatState::Waiting => state,
+            _ => chat.state,
+        };
+        let party = Rc::new(Party { chat, state, is_live, moved_at });
+        self.parties.borrow_mut().insert(party.chat.key, party.clone());
+        party
+    }
+
+    /// Records that a hook has called, and what that says of its chat.
+    pub(crate) fn check_in(&self, call: &HookCall) -> Result<KnownChat> {
+        let folder = disk::resolve(&call.folder);
+        let mut chat = self.live.chat_by_id(&call.chat)?.unwrap_or_else(|| self.new_chat(call.chat.clone(), &folder));
+        let was_away = !chat.hooked || chat.state == ChatState::Ended;
+        (chat.hooked, chat.seen_at, chat.state) = (true, self.now, next_state(chat.state, call));
+        if call.subagent.is_none() {
+            chat.folder = folder;
+            chat.transcript = call.transcript.clone().or(chat.transcript);
+        }
+        if was_away || matches!(call.moment, Moment::Started(_)) || self.has_moved_process(&chat, call) {
+            chat.process = process::of_agent(call.chat.agent());
+            self.take_over_process(&chat, call.moment == Moment::Started(Start::Cleared))?;
+        }
+        if let Moment::Prompt { typed: Some(prompt) } = &call.moment {
+            self.hear(&mut chat, [prompt.as_str()]);
+        }
+        self.live.save_chat(&mut chat)?;
+        Ok(chat)
+    }
+
+    /// Some agents resume a chat in a new process and fire no hook for that.
+    fn has_moved_process(&self, chat: &KnownChat, call: &HookCall) -> bool {
+        matches!(call.moment, Moment::Prompt { .. })
+            && chat.process.as_deref().and_then(process::is_running) == Some(false)
+    }
+
+    /// One process can host many chats, and keeps only its newest one alive.
+    fn take_over_process(&self, chat: &KnownChat, was_cleared: bool) -> Result<()> {
+        let Some(process) = &chat.process else { return Ok(()) };
+        for mut earlier in self.live.chats_in_process(process)?.into_iter().filter(|earlier| earlier.id != chat.id) {
+            earlier.process = None;
+            if was_cleared {
+                earlier.state = ChatState::Ended;
+            }
+            self.live.save_chat(&mut earlier)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn new_chat(&self, id: ChatId, folder: &Path) -> KnownChat {
+        let (key, transcript, title, task, process) = Default::default();
+        let (folder, state, seen_at) = (folder.to_owned(), ChatState::Idle, self.now);
+        KnownChat { key, id, folder, transcript, title, task, state, hooked: false, seen_at, process }
+    }
+
+    /// Takes the chat's title and task from its prompts, oldest first.
+    pub(crate) fn hear<'p>(&self, chat: &mut KnownChat, prompts: impl IntoIterator<Item = &'p str>) {
+        if self.is_private(chat) {
+            (chat.title, chat.task) = (None, None);
+            return;
+        }
+        let mut redactor = Redactor::new(0);
+        for prompt in prompts {
+            let prompt = text::one_line(&redactor.redact_and_trim(prompt, 4096));
+            chat.title.get_or_insert_with(|| text::clip(&prompt, LONGEST_TITLE).into_owned());
+            if chat.task.is_none() || prompt.len() >= SHORTEST_TASK {
+                chat.task = Some(text::clip(&prompt, LONGEST_TASK).into_owned());
+            }
+        }
+    }
+
+    pub(crate) fn is_private(&self, chat: &KnownChat) -> bool {
+        self.surroundings.secrecy(&chat.id, &chat.folder) != Secrecy::Open
+    }
+
+    /// What another chat may be told that this one was asked.
+    pub(crate) fn task_of(&self, chat: &KnownChat) -> Option<String> {
+        if chat.task.is_some() {
+            return chat.task.clone().filter(|_| !self.is_private(chat));
+        }
+        // Its prompt came before Recall was connected.
+        let tail = self.surroundings.tail(chat.id.agent(), chat.transcript.as_ref()?, PROMPT_TAIL)?;
+        let mut chat = chat.clone();
+        self.hear(&mut chat, prompts(&tail.events));
+        chat.task
+    }
+
+    /// The chat whose id begins with `typed`.
+    pub fn find_chat(&self, typed: &str) -> Result<KnownChat> {
+        let missing = || {
+            Error::not_found(format!("no recent chat has an id that starts with `{typed}`"))
+                .hint("`recall status` lists them")
+        };
+        pick(self.live.chats()?, typed)?.ok_or_else(missing)
+    }
+}
+
+/// The one of `chats` whose id is `typed`, or else begins with it.
+pub(crate) fn pick(chats: Vec<KnownChat>, typed: &str) -> Result<Option<KnownChat>> {
+    let typed = typed.trim();
+    let mut found = chats.into_iter().filter(|chat| !typed.is_empty() && chat.id.starts_with(typed)).collect_vec();
+    if let Some(exact) = found.iter().position(|chat| chat.id.native() == typed || chat.id.to_string() == typed) {
+        return Ok(Some(found.swap_remove(exact)));
+    }
+    if found.len() > 1 {
+        let candidates = found.iter().map(|chat| &chat.id).join(", ");
+        return Err(Error::failed(format!("`{typed}` starts the ids of several chats"))
+            .hint(format!("use one of {candidates}")));
+    }
+    Ok(found.pop())
+}
+
+pub(crate) fn prompts(events: &[Event]) -> impl Iterator<Item = &str> {
+    events.iter().filter_map(|event| match &event.kind {
+        EventKind::Said(Said { by: Speaker::Person, text }) => Some(text.as_str()),
+        _ => None,
+    })
+}
+
+fn next_state(state: ChatState, call: &HookCall) -> ChatState {
+    match call.moment {
+        Moment::Waiting => ChatState::Waiting,
+        // A subagent can work on after its parent's turn has ended, and no hook would end its own.
+        _ if call.subagent.is_some() && state != ChatState::Waiting => state.min(ChatState::Idle),
+        Moment::Started(Start::Compacted) => state.min(ChatState::Idle),
+        Moment::Started(_) | Moment::Interrupted | Moment::TurnEnd { .. } => ChatState::Idle,
+        Moment::Prompt { .. } | Moment::BeforeTool(_) | Moment::AfterTool { .. } => ChatState::Working,
+        Moment::Ended => ChatState::Ended,
+    }
+}

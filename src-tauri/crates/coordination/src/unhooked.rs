@@ -1,0 +1,110 @@
+//! Follows chats that have no hooks, by the ends of their transcripts.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use recall_core::Result;
+use recall_core::event::{Edit, EventKind, Operation, Said, Speaker};
+use recall_core::hook::ChatState;
+use recall_core::redact::redact;
+use recall_core::text;
+use recall_store::live::KnownChat;
+
+use crate::coordinator::{Coordinator, HOUR, RECENT, Secrecy, Tail, Transcript};
+use crate::disk;
+use crate::ledger::{Credit, Evidence};
+use crate::lines::LineHash;
+use crate::presence::prompts;
+
+const TAIL: u64 = 512 << 10;
+/// Only the newest transcripts are read inside a hook.
+const MOST_IN_A_HOOK: usize = 16;
+
+/// What the end of a transcript shows.
+pub(crate) struct Sighting {
+    pub transcript: Transcript,
+    tail: Tail,
+    pub edits: HashMap<PathBuf, Evidence>,
+}
+
+impl Coordinator<'_> {
+    /// Credits the chats without hooks that wrote lines of this change in the last hour.
+    pub(crate) fn credit_unhooked(&self, path: &Path, credit: &mut Credit) -> Result<()> {
+        let transcripts = self.unhooked_transcripts(self.ago(HOUR))?;
+        let read =
+            || transcripts.into_iter().take(MOST_IN_A_HOOK).filter_map(|transcript| self.sight(transcript)).collect();
+        for sighting in self.sightings.get_or_init(read) {
+            if let Some(evidence) = sighting.edits.get(path)
+                && let Some(chat) = self.register(sighting)?
+            {
+                credit.recognise(chat.key, evidence);
+            }
+        }
+        Ok(())
+    }
+
+    /// The transcripts that moved after `since` and that no hook has named, newest first.
+    pub(crate) fn unhooked_transcripts(&self, since: Timestamp) -> Result<Vec<&Transcript>> {
+        let hooked: HashSet<_> =
+            self.live.chats()?.into_iter().filter(|chat| chat.hooked).filter_map(|chat| chat.transcript).collect();
+        let all = self.transcripts.get_or_init(|| {
+            let mut all = self.surroundings.transcripts_since(self.ago(RECENT));
+            all.sort_by_key(|transcript| std::cmp::Reverse(transcript.modified));
+            all
+        });
+        Ok(all.iter().filter(|transcript| transcript.modified >= since && !hooked.contains(&transcript.path)).collect())
+    }
+
+    pub(crate) fn sight(&self, transcript: &Transcript) -> Option<Sighting> {
+        let mut tail = self.surroundings.tail(transcript.agent, &transcript.path, TAIL)?;
+        let folder = PathBuf::from(tail.facts.folder.as_ref()?);
+        let mut edits = HashMap::<_, Evidence>::new();
+        for event in &tail.events {
+            if let EventKind::Edit(edit) = &event.kind {
+                let path = if let Operation::Move { to } = &edit.operation { to } else { &edit.path };
+                add_evidence(edits.entry(disk::resolve(&folder.join(path))).or_default(), edit);
+            }
+        }
+        let last_step = tail.events.iter().rposition(|event| !matches!(event.kind, EventKind::Usage(_)));
+        tail.events.truncate(last_step.map_or(0, |last| last + 1));
+        Some(Sighting { transcript: transcript.clone(), tail, edits })
+    }
+
+    /// Stores the chat that a transcript belongs to. A subagent's belongs to its parent.
+    pub(crate) fn register(&self, sighting: &Sighting) -> Result<Option<KnownChat>> {
+        let Sighting { transcript, tail: Tail { chat: own, facts, events }, .. } = sighting;
+        let id = facts.parent.as_ref().unwrap_or(own);
+        let folder = disk::resolve(Path::new(facts.folder.as_deref().unwrap_or_default()));
+        let secrecy = self.surroundings.secrecy(id, &folder);
+        let mut chat = match self.live.chat_by_id(id)? {
+            Some(chat) if chat.hooked => return Ok(Some(chat)),
+            _ if secrecy == Secrecy::Forgotten => return Ok(None),
+            Some(chat) => chat,
+            None => KnownChat { seen_at: transcript.modified, ..self.new_chat(id.clone(), &folder) },
+        };
+        chat.seen_at = chat.seen_at.max(transcript.modified);
+        if id == own {
+            let has_answered =
+                matches!(events.last().map(|last| &last.kind), Some(EventKind::Said(Said { by: Speaker::Agent, .. })));
+            chat.state = if has_answered { ChatState::Idle } else { ChatState::Working };
+            chat.transcript = Some(transcript.path.clone());
+            chat.title = facts.title.as_ref().map(|title| text::one_line(&redact(title))).or(chat.title);
+            self.hear(&mut chat, prompts(events));
+        }
+        self.live.save_chat(&mut chat)?;
+        self.parties.borrow_mut().remove(&chat.key);
+        Ok(Some(chat))
+    }
+}
+
+fn add_evidence(evidence: &mut Evidence, edit: &Edit) {
+    // A transcript does not say whether the last line of the file has an ending.
+    let hashes = |line: &String| [LineHash::of(line.as_bytes()), LineHash::of(format!("{line}\n").as_bytes())];
+    for hunk in &edit.hunks {
+        evidence.added.extend(hunk.added.iter().flat_map(hashes));
+        evidence.removed.extend(hunk.removed.iter().flat_map(hashes));
+    }
+    evidence.added.extend((edit.operation == Operation::Add).then_some(LineHash::EXISTS));
+    evidence.removed.extend((edit.operation == Operation::Delete).then_some(LineHash::EXISTS));
+}

@@ -1,0 +1,68 @@
+//! Answers an agent's hook, and reports how hooks have gone.
+//!
+//! Invariant: a hook discovers no roots, migrates no archive and starts no runtime.
+
+use std::fmt::Display;
+use std::time::Instant;
+
+use jiff::{SignedDuration, Timestamp};
+use recall_agents::hook;
+use recall_coordination::views::HookHealth;
+use recall_core::hook::Moment;
+use recall_core::{Agent, Result};
+use recall_store::live::Live;
+
+use super::surroundings::Roots;
+use crate::Api;
+
+impl Api {
+    /// What to print in answer to `payload`. `started` is when the process began.
+    pub fn answer_hook(&self, agent: Agent, payload: &[u8], started: Instant, now: Timestamp) -> Result<String> {
+        let Some(call) = hook::parse(agent, payload)? else { return Ok(hook::silent(agent, payload).to_owned()) };
+        if matches!(call.moment, Moment::Started(_)) {
+            self.nudge_autopilot();
+        }
+        let reply = self.coordinate(Roots::InUse, now, |coordinator, _| coordinator.answer(&call, started))?;
+        Ok(hook::reply(&call, &reply))
+    }
+
+    /// A row for each agent whose hooks have called. Failures come from the log, since `live.db` may be their cause.
+    pub fn hook_health(&self, now: Timestamp) -> Result<Vec<HookHealth>> {
+        let times = Live::existing(&self.places)?.map(|live| live.hook_times()).transpose()?.unwrap_or_default();
+        let log = std::fs::read_to_string(self.places.log()).unwrap_or_default();
+        let is_recent = |line: &&str| {
+            let at = line.split(' ').next().and_then(|at| at.parse().ok());
+            at.is_some_and(|at| now.duration_since(at) < SignedDuration::from_hours(24))
+        };
+        let health = |agent: Agent| {
+            let marker = failure_marker(agent.id());
+            let failures: Vec<_> =
+                log.lines().filter(is_recent).filter_map(|line| Some(line.split_once(&marker)?.1)).collect();
+            let times = times.iter().find(|times| times.agent == agent);
+            (times.is_some() || !failures.is_empty()).then(|| HookHealth {
+                agent,
+                calls: times.map_or(0, |times| times.calls),
+                mean_ms: times.map_or(0, |times| (times.total / times.calls.max(1)).as_millis() as u32),
+                slowest_ms: times.map_or(0, |times| times.slowest.as_millis() as u32),
+                last_at: times.map(|times| times.last_at.as_second()),
+                failures: failures.len() as u32,
+                last_failure: failures.last().map(|cause| (*cause).to_owned()),
+            })
+        };
+        Ok(Agent::ALL.into_iter().filter_map(health).collect())
+    }
+}
+
+/// What lets the agent carry on as if there were no hook. The payload may be empty or broken.
+pub fn silent_hook_reply(agent: Agent, payload: &[u8]) -> &'static str {
+    hook::silent(agent, payload)
+}
+
+/// Logs a failure where `doctor` finds it.
+pub fn hook_failed(agent: Option<Agent>, cause: impl Display) {
+    tracing::warn!("{}{cause}", failure_marker(agent.map_or("an unknown agent", Agent::id)));
+}
+
+fn failure_marker(agent: &str) -> String {
+    format!("a hook of {agent} failed: ")
+}

@@ -1,0 +1,93 @@
+//! Gives coordination what it needs of the agents' files and of the person's privacy settings.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use jiff::Timestamp;
+use recall_agents::chats::{self, Activity};
+use recall_agents::{roots, transcript};
+use recall_coordination::{Secrecy, Surroundings, Tail, Transcript};
+use recall_core::hook::ChatState;
+use recall_core::{Agent, ChatId, Result, Root};
+use recall_store::archive::Archive;
+
+use crate::Api;
+use crate::privacy::Privacy;
+
+#[derive(Clone, Copy)]
+pub(super) enum Roots {
+    All,
+    /// Those that this process's environment names. A hook has no time to discover others.
+    InUse,
+}
+
+pub(super) struct Home<'a> {
+    api: &'a Api,
+    wanted: Roots,
+    now: Timestamp,
+    roots: OnceCell<Vec<Root>>,
+    policies: OnceCell<Result<Option<(Archive, Privacy)>>>,
+}
+
+impl<'a> Home<'a> {
+    pub fn new(api: &'a Api, wanted: Roots, now: Timestamp) -> Self {
+        Self { api, wanted, now, roots: OnceCell::new(), policies: OnceCell::new() }
+    }
+
+    fn roots(&self) -> &[Root] {
+        self.roots.get_or_init(|| {
+            let in_use = |agent| Root::default_of(agent, roots::in_use(agent, &self.api.environment));
+            let roots = match self.wanted {
+                Roots::All => self.api.roots(),
+                Roots::InUse => Agent::ALL.map(in_use).into(),
+            };
+            let config = self.api.config_and_problems().0;
+            roots.into_iter().filter(|root| config.indexes(root)).collect()
+        })
+    }
+
+    /// `None` while nothing is private or forgotten.
+    fn read_policies(&self) -> Result<Option<(Archive, Privacy)>> {
+        match Archive::read_only(&self.api.places)? {
+            Some(archive) if archive.restricts_storing()? => Ok(Some((archive, self.api.privacy()?))),
+            _ => Ok(None),
+        }
+    }
+}
+
+impl Surroundings for Home<'_> {
+    fn transcripts_since(&self, since: Timestamp) -> Vec<Transcript> {
+        let of_root = |root: &Root| {
+            let agent = root.agent;
+            let sources = transcript::reader(agent).sources(root, &self.api.environment).into_iter();
+            let moved = sources.filter(move |source| source.holds_messages && source.modified >= since);
+            moved.map(move |source| Transcript { agent, path: source.path, modified: source.modified })
+        };
+        self.roots().iter().flat_map(of_root).collect()
+    }
+
+    fn tail(&self, agent: Agent, path: &Path, bytes: u64) -> Option<Tail> {
+        let transcript::Tail { chat, facts, events } = transcript::tail(agent, path, bytes).ok()??;
+        Some(Tail { chat, facts, events })
+    }
+
+    fn running(&self) -> Vec<(ChatId, ChatState)> {
+        let state = |activity| match activity {
+            Activity::Busy => ChatState::Working,
+            Activity::Waiting => ChatState::Waiting,
+            Activity::Idle => ChatState::Idle,
+            Activity::Gone => ChatState::Ended,
+        };
+        self.roots().iter().flat_map(chats::running).map(|record| (record.chat, state(record.activity))).collect()
+    }
+
+    fn secrecy(&self, chat: &ChatId, folder: &Path) -> Secrecy {
+        match self.policies.get_or_init(|| self.read_policies()) {
+            Ok(None) => Secrecy::Open,
+            Ok(Some((archive, _))) if archive.is_forgotten(chat).unwrap_or(true) => Secrecy::Forgotten,
+            Ok(Some((_, privacy))) if privacy.mode(chat, Some(folder), self.now).is_none() => Secrecy::Open,
+            // An archive that cannot be read may hold a wish for privacy.
+            Ok(Some(_)) | Err(_) => Secrecy::Private,
+        }
+    }
+}
