@@ -3,3 +3,4 @@
 pub(crate) mod hook;
 pub(crate) mod install;
 pub(crate) mod profile;
+pub(crate) mod reader;

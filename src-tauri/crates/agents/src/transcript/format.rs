@@ -36,18 +36,14 @@ pub enum Holds {
     Database,
 }
 
-/// The format of an agent whose chats this release does not read.
-pub static UNREAD: Format = Format {
-    folders: |_, _| Vec::new(),
-    holds: |_| None,
-    read: |_, _| Ok(String::new()),
-    shape: &Shape::Drop,
-    decoder: |chat, _| Err(recall_core::Error::failed(format!("cannot read chats of {}", chat.agent().title()))),
-};
-
 impl Folder {
     pub(crate) fn new(path: impl Into<PathBuf>, depth: usize) -> Self {
         Self { path: path.into(), depth }
+    }
+
+    /// One database, whatever its name. It counts as a folder of depth 0.
+    pub(crate) fn database(path: PathBuf) -> Self {
+        Self::new(path, 0)
     }
 
     fn reaches(&self, path: &Path) -> bool {
@@ -60,27 +56,38 @@ pub fn name(path: &Path, levels: usize) -> &str {
     path.iter().nth_back(levels).and_then(|name| name.to_str()).unwrap_or_default()
 }
 
+impl Format {
+    fn holds_in(&self, folder: &Folder, path: &Path) -> Option<Holds> {
+        if folder.depth == 0 { Some(Holds::Database) } else { (self.holds)(path) }
+    }
+}
+
 impl Reader for Format {
     fn folders(&self, root: &Root, environment: &Environment) -> Vec<Folder> {
-        (self.folders)(root, environment)
+        let watched = |folder: Folder| match folder.path.parent() {
+            Some(parent) if folder.depth == 0 => Folder::new(parent, 1),
+            _ => folder,
+        };
+        (self.folders)(root, environment).into_iter().map(watched).collect()
     }
 
     fn sources(&self, root: &Root, environment: &Environment) -> Vec<Source> {
-        let walk = |folder: Folder| WalkDir::new(folder.path).min_depth(1).max_depth(folder.depth).follow_links(true);
-        let entries = self.folders(root, environment).into_iter().flat_map(walk).flatten();
-        entries
-            .filter_map(|entry| {
-                let holds = (self.holds)(entry.path())?;
-                source(entry.into_path(), holds)
-            })
-            .collect()
+        let mut sources = Vec::new();
+        for folder in (self.folders)(root, environment) {
+            for entry in WalkDir::new(&folder.path).max_depth(folder.depth).follow_links(true).into_iter().flatten() {
+                let holds = self.holds_in(&folder, entry.path());
+                sources.extend(holds.and_then(|holds| source(entry.into_path(), holds)));
+            }
+        }
+        sources
     }
 
     fn source_at(&self, root: &Root, environment: &Environment, path: &Path) -> Option<Source> {
         let path = path.to_str().and_then(|path| path.strip_suffix("-wal")).map_or(path, Path::new);
-        let holds = (self.holds)(path)?;
-        let is_ours = self.folders(root, environment).iter().any(|folder| folder.reaches(path));
-        is_ours.then(|| source(path.to_owned(), holds))?
+        let folders = (self.folders)(root, environment);
+        let holds =
+            folders.iter().filter(|folder| folder.reaches(path)).find_map(|folder| self.holds_in(folder, path))?;
+        source(path.to_owned(), holds)
     }
 
     fn read(&self, source: &Source, position: Option<&str>, sink: &mut dyn Sink) -> Result<Reading> {

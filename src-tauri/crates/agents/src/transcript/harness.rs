@@ -75,6 +75,16 @@ pub fn separate(message: &str) -> (String, Vec<&str>) {
     (typed, blocks)
 }
 
+/// What was typed, for an agent that puts it in `<user_query>` blocks. A message with none is the person's only if it
+/// opens with no other tag.
+pub fn query(message: &str) -> String {
+    let (rest, _) = separate(message);
+    let queries = rest.split("<user_query>").skip(1);
+    let queries: Vec<_> =
+        queries.map(|query| query.rsplit_once("</user_query>").map_or(query, |(inside, _)| inside).trim()).collect();
+    if queries.is_empty() && !rest.trim_start().starts_with('<') { rest } else { queries.join("\n") }
+}
+
 fn opening_tag(text: &str) -> Option<&'static str> {
     TAGS.iter().copied().find(|tag| text[1..].strip_prefix(tag).is_some_and(|after| after.starts_with(['>', ' '])))
 }

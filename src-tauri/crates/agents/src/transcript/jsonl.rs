@@ -84,6 +84,11 @@ pub fn read<State: Default + Serialize + DeserializeOwned>(
     Ok(serde_json::to_string(&Position { offset: resume, size, modified, sample, state })?)
 }
 
+/// The state in `position`, for a reader that must remember something even of a file that was rewritten.
+pub fn state<State: Default + DeserializeOwned>(position: Option<&str>) -> State {
+    position.and_then(|position| serde_json::from_str::<Position<State>>(position).ok()).unwrap_or_default().state
+}
+
 /// Looks through the rows that contain `needle`, from the file's start, for a reader that must know what comes later.
 pub fn scout(path: &Path, needle: &str, mut each: impl FnMut(Row<'_>) -> ControlFlow<()>) -> Result<()> {
     let mut lines = Lines::new(open(path)?, path, 0, u64::MAX)?;

@@ -3,9 +3,10 @@
 //!
 //! Invariant: a decoder sees nothing but records, so a chat reads the same after its files are gone.
 
+pub(crate) mod database;
 pub(crate) mod edits;
 pub(crate) mod format;
-mod harness;
+pub(crate) mod harness;
 pub(crate) mod intake;
 pub(crate) mod json;
 pub(crate) mod jsonl;
@@ -33,7 +34,14 @@ fn format_of(agent: Agent) -> &'static format::Format {
     match agent {
         Agent::Claude => &crate::claude::reader::FORMAT,
         Agent::Codex => &crate::codex::reader::FORMAT,
-        _ => &format::UNREAD,
+        Agent::Cursor => &crate::cursor::reader::FORMAT,
+        Agent::Gemini => &crate::gemini::reader::FORMAT,
+        Agent::OpenCode => &crate::opencode::reader::FORMAT,
+        Agent::Pi => &crate::pi::reader::FORMAT,
+        Agent::Copilot => &crate::copilot::reader::FORMAT,
+        Agent::Hermes => &crate::hermes::reader::FORMAT,
+        Agent::WorkBuddy => &crate::workbuddy::reader::FORMAT,
+        Agent::Dsh => &crate::dsh::reader::FORMAT,
     }
 }
 

@@ -5,7 +5,7 @@
 
 use jiff::Timestamp;
 use recall_core::event::{
-    ChatFacts, Edit, Event, EventKind, Operation, Outcome, Said, Speaker, Tokens, ToolCall, ToolKind, Usage,
+    ChatFacts, Edit, Event, EventKind, Hunk, Operation, Outcome, Said, Speaker, Tokens, ToolCall, ToolKind, Usage,
 };
 use recall_core::{ChatId, Context};
 use serde::de::DeserializeOwned;
@@ -100,8 +100,17 @@ impl Call {
         self.makes_commits && tools::commit_lines(output).any(|(_, own)| own.starts_with(sha) || sha.starts_with(own))
     }
 
-    /// The changes that the call asked for.
-    pub fn requested_edits(&self) -> Vec<Edit> {
+    /// The changes that the call asked for. If it was about one file, the `recorded` hunks take the place of the
+    /// requested ones, since they have line numbers.
+    pub fn requested_edits_with(&self, recorded: Option<Vec<Hunk>>) -> Vec<Edit> {
+        let mut edits = self.requested_edits();
+        if let ([edit], Some(recorded)) = (&mut edits[..], recorded.filter(|hunks| !hunks.is_empty())) {
+            edit.hunks = recorded;
+        }
+        edits
+    }
+
+    fn requested_edits(&self) -> Vec<Edit> {
         let Some(input) = &self.input else { return Vec::new() };
         edits::requested(&self.name, Parser::default().lenient(input))
     }
@@ -149,6 +158,11 @@ impl Narrative {
         self.say(Speaker::Harness, &blocks.join("\n"));
     }
 
+    /// A command that the person ran themselves, with `!`.
+    pub fn shell_escape(&mut self, command: &str, output: &str) {
+        self.say(Speaker::Harness, &format!("! {command}\n{output}"));
+    }
+
     /// Notes a call whose result comes in a later record.
     pub fn open(&mut self, id: &str, call: Call) {
         self.close(id);
@@ -162,6 +176,11 @@ impl Narrative {
     pub fn close(&mut self, id: &str) -> Option<Call> {
         let index = self.open_calls.iter().position(|(own, _)| own == id)?;
         Some(self.open_calls.remove(index).1)
+    }
+
+    /// The call that a result without an id belongs to.
+    pub fn close_oldest(&mut self) -> Option<Call> {
+        (!self.open_calls.is_empty()).then(|| self.open_calls.remove(0).1)
     }
 
     /// Tells of a finished call, and of its commits. A call that succeeded also made edits: those `recorded` in its
@@ -188,9 +207,10 @@ impl Narrative {
         }
     }
 
-    /// Tells what a model call used. `call` must be unique beyond this chat.
-    pub fn spend(&mut self, call: impl Into<String>, model: &str, tokens: Tokens) {
-        self.spend_priced(Usage { call: call.into(), model: model.to_owned(), tokens, fast: false, us_only: false });
+    /// Tells what a model call used. `call` need be unique only within this chat.
+    pub fn spend(&mut self, call: &str, model: &str, tokens: Tokens) {
+        let call = format!("{}/{call}", self.chat);
+        self.spend_priced(Usage { call, model: model.to_owned(), tokens, fast: false, us_only: false });
     }
 
     pub fn spend_priced(&mut self, mut usage: Usage) {

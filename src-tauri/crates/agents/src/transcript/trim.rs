@@ -93,16 +93,28 @@ impl Trimmer<'_> {
 
     fn array(&mut self, name: &str, array: Json<'_>, shape: &'static Shape) {
         self.out.push(b'[');
-        let mut label = name;
+        let mut previous = "";
         for item in array.items() {
             if !self.drops(item, shape) {
-                self.value(label, item, shape);
+                match self.redacted_argument(previous, item) {
+                    Some(argument) => self.quote(&argument),
+                    None => self.value(name, item, shape),
+                }
                 self.out.push(b',');
             }
-            // In a list of arguments, `--password` names the item after it.
-            label = item.word().strip_prefix("--").unwrap_or(name);
+            previous = item.word();
         }
         self.close(b']');
+    }
+
+    /// In a list of arguments, only the `--password` before an item may show that it is a secret.
+    fn redacted_argument(&mut self, flag: &str, item: Json<'_>) -> Option<String> {
+        if !flag.starts_with('-') || !is_id(flag) || !(1..limits::OUTPUT_BYTES).contains(&item.word().len()) {
+            return None;
+        }
+        let pair = format!("{flag} {}", item.text());
+        let redacted = Some(self.redactor.redact(&pair)).filter(|redacted| *redacted != pair)?;
+        Some(redacted.strip_prefix(flag)?.strip_prefix(' ')?.to_owned())
     }
 
     fn object(&mut self, object: Json<'_>, shape: &'static Shape) {

@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use recall_agents::transcript::{Reader, Reading, Record, Sink, Source, reader};
-use recall_core::event::{ChatFacts, Edit, Event, EventKind, Speaker, ToolCall, Usage};
+use recall_core::event::{ChatFacts, Edit, Event, EventKind, Outcome, Speaker, ToolCall, Usage};
 use recall_core::redact::Redactor;
 use recall_core::{Agent, ChatId, Environment, Result, Root};
+use serde_json::Value;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
@@ -19,13 +20,17 @@ pub struct Archive {
     pub records: BTreeMap<ChatId, Vec<String>>,
     /// How many records the reader has handed over, repeats included.
     pub offered: usize,
-    positions: HashMap<PathBuf, (u64, String)>,
+    positions: HashMap<PathBuf, String>,
     redactors: HashMap<ChatId, Redactor>,
     identities: HashSet<(ChatId, u64)>,
 }
 
 pub fn recording(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings").join(name)
+}
+
+pub fn lines(rows: &[Value]) -> String {
+    rows.iter().map(|row| format!("{row}\n")).collect()
 }
 
 impl Archive {
@@ -73,7 +78,7 @@ impl Archive {
 
     pub fn execute(&self, file: impl AsRef<Path>, sql: &str) -> rusqlite::Connection {
         let database = rusqlite::Connection::open(self.path(file)).unwrap();
-        database.execute_batch(&format!("PRAGMA synchronous = OFF; {sql}")).unwrap();
+        database.execute_batch(&format!("PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; {sql}")).unwrap();
         database
     }
 
@@ -83,14 +88,14 @@ impl Archive {
         sources
     }
 
-    /// Reads what changed, and returns the readings added up.
+    /// Reads each source from its last position, and returns the readings added up.
     pub fn catch_up(&mut self) -> Reading {
         let mut total = Reading::default();
         for source in self.sources() {
             let last = self.positions.get(&source.path).cloned();
             let reader = self.reader;
-            let reading = reader.read(&source, last.as_ref().map(|(_, position)| &**position), self).unwrap();
-            self.positions.insert(source.path, (source.stamp, reading.position));
+            let reading = reader.read(&source, last.as_deref(), self).unwrap();
+            self.positions.insert(source.path, reading.position);
             total.skipped += reading.skipped;
             total.unknown += reading.unknown;
             total.warnings.extend(reading.warnings);
@@ -112,6 +117,11 @@ impl Archive {
         Chat { facts: decoder.facts(), events }
     }
 
+    /// Everything that is archived, as one text.
+    pub fn stored(&self) -> String {
+        self.records.values().flatten().map(String::as_str).collect()
+    }
+
     pub fn chats(&self) -> BTreeMap<ChatId, Chat> {
         self.records.keys().map(|chat| (chat.clone(), self.decode(chat))).collect()
     }
@@ -124,7 +134,7 @@ impl Sink for Archive {
 
     fn record(&mut self, chat: &ChatId, record: Record<'_>) -> Result<()> {
         assert!(!record.json.contains('\n'));
-        serde_json::from_str::<serde_json::Value>(record.json).expect("a record is strict JSON");
+        serde_json::from_str::<Value>(record.json).expect("a record is strict JSON");
         self.offered += 1;
         if self.identities.insert((chat.clone(), record.identity)) {
             self.records.entry(chat.clone()).or_default().push(record.json.to_owned());
@@ -159,6 +169,10 @@ impl Chat {
 
     pub fn calls(&self) -> Vec<&ToolCall> {
         of_kind!(self, Tool).collect()
+    }
+
+    pub fn outcomes(&self) -> Vec<(&str, Outcome)> {
+        of_kind!(self, Tool).map(|call| (&*call.subject, call.outcome)).collect()
     }
 
     pub fn edits(&self) -> Vec<&Edit> {

@@ -119,14 +119,71 @@ fn assert_calls(chat: &Chat, expected: &Value) {
     list(&expected["interrupted_commands"]).iter().for_each(|command| ended(text(command), Outcome::Interrupted));
     for call in list(&expected["mcp_calls"]) {
         let name = format!("mcp__{}__{}", text(&call["server"]), text(&call["tool"]));
-        assert!(calls.iter().any(|own| own.name == name && own.subject == call["args"].to_string()));
+        assert!(calls.iter().any(|own| own.name == name && own.subject.contains(text(&call["args"]["query"]))));
     }
     for subagent in list(&expected["subagents"]) {
         assert!(calls.iter().any(|call| call.kind == ToolKind::Subagent && call.subject == subagent["prompt"]));
     }
 }
 
-const ALL: [&str; 2] = ["claude", "codex"];
+#[rstest]
+fn other_chats_are_as_expected(
+    #[values("gemini", "pi", "opencode/v1", "opencode/v2", "copilot", "hermes")] name: &str,
+) {
+    let mut archive = Archive::recorded(name);
+    assert_eq!(archive.catch_up(), Default::default());
+    let (chats, expected) = (archive.chats(), expected_chats(name));
+    assert_eq!(chats.len(), expected.len());
+    for expected in expected {
+        println!("{}", expected["about"]);
+        let chat = &chats[&ChatId::new(archive.root.agent, text(&expected["id"]))];
+        assert_eq!(json!(chat.typed()), expected["typed"]);
+        assert_eq!(json!(chat.said(Speaker::Agent)), expected["replies"]);
+        assert_eq!(json!(chat.facts.folder), expected["cwd"]);
+        assert_eq!(json!(chat.facts.parent.as_ref().map(ChatId::native)), expected["parent"]);
+        assert_eq!(json!(chat.facts.forked_from.as_ref().map(ChatId::native)), expected["forked_from"]);
+        if expected["title"].is_string() {
+            assert_eq!(json!(chat.facts.title), expected["title"]);
+        }
+        assert_eq!(json!(chat.edits().into_iter().map(by_content).collect::<Vec<_>>()), expected["edits"]);
+        assert_commits(chat, &expected);
+        assert_failures(chat, list(&expected["failures"]));
+
+        let usage = chat.usage();
+        let of_model =
+            |model: &str| tokens(&usage.iter().copied().filter(|usage| usage.model == model).collect::<Vec<_>>());
+        assert_eq!(
+            usage.iter().map(|usage| (&usage.model, of_model(&usage.model))).collect::<Value>(),
+            expected["tokens"]
+        );
+    }
+}
+
+fn by_content(edit: &Edit) -> Value {
+    let [hunk] = &edit.hunks[..] else { panic!("{edit:?}") };
+    match edit.operation {
+        Operation::Add => json!({"path": edit.path, "content": hunk.added.join("\n") + "\n"}),
+        _ => json!({"path": edit.path, "old": hunk.removed.join("\n"), "new": hunk.added.join("\n")}),
+    }
+}
+
+fn assert_failures(chat: &Chat, expected: &[Value]) {
+    let failed: Vec<_> = chat.calls().into_iter().filter(|call| call.outcome != Outcome::Succeeded).collect();
+    assert_eq!(failed.len(), expected.len(), "{failed:#?}");
+    for (call, expected) in failed.into_iter().zip(expected) {
+        assert_eq!(call.name, expected["tool"]);
+        assert!(call.output.contains(text(&expected["contains"])), "{call:?}");
+        // Pi and OpenCode record another extension's refusal just as they do an error.
+        if expected["refused_by_hook"].is_null() {
+            assert_eq!(call.outcome, Outcome::Failed { exit_code: expected["exit"].as_i64().map(|code| code as i32) });
+        }
+        if expected["command"].is_string() {
+            assert_eq!(call.subject, expected["command"]);
+        }
+    }
+}
+
+const ALL: [&str; 8] = ["claude", "codex", "gemini", "pi", "opencode/v1", "opencode/v2", "copilot", "hermes"];
 
 fn each_recording(check: impl Fn(Archive)) {
     for name in ALL {

@@ -1,6 +1,6 @@
 //! Turns Codex's tool calls into events: from the item that records one or, failing that, from the call and its output.
 
-use recall_core::event::{Edit, Operation, Outcome, Speaker, ToolKind};
+use recall_core::event::{Edit, Operation, Outcome, ToolKind};
 
 use crate::transcript::json::{Json, Parser};
 use crate::transcript::narrative::{Call, Narrative};
@@ -45,7 +45,7 @@ pub fn item(item: Json<'_>, narrative: &mut Narrative) -> bool {
 fn command(item: Json<'_>, outcome: Outcome, narrative: &mut Narrative) {
     let (mut call, output) = (Call::new("exec_command", item), item.get("aggregated_output").text());
     if item.get("source").word() == "user_shell" {
-        return narrative.say(Speaker::Harness, &format!("! {}\n{output}", call.subject));
+        return narrative.shell_escape(&call.subject, &output);
     }
     // Codex reads and searches through the shell, and notes when that is all that a command does.
     let parts = || item.get("parsed_cmd").items().map(Json::kind);

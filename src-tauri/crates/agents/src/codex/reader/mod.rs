@@ -48,7 +48,13 @@ fn rollout_stem(file: &str) -> Option<&str> {
 
 fn read(intake: &mut Intake<'_>, position: Option<&str>) -> Result<String> {
     if name(intake.path, 0) != TITLES {
-        return jsonl::read(intake, position, |intake, rollout: &mut Rollout, row| rollout.take(intake, row));
+        // What was left out as a repeat must stay out, even if a rewrite drops the row that it repeated.
+        let before: Rollout = jsonl::state(position);
+        return jsonl::read(intake, position, |intake, rollout: &mut Rollout, row| {
+            rollout.has_items |= before.has_items;
+            rollout.has_usage_records |= before.has_usage_records;
+            rollout.take(intake, row)
+        });
     }
     jsonl::read(intake, position, |intake, (): &mut (), Row { json, .. }| match json.get("id").string() {
         Some(id) => {

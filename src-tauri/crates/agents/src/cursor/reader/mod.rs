@@ -1,0 +1,130 @@
+//! Reads Cursor's three stores, as its SDK and other readers describe them: the editor's database, the transcripts, and
+//! the CLI's databases. One id in several stores is one chat, with the union of their messages.
+
+mod cli;
+mod editor;
+mod narrator;
+mod transcripts;
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use recall_core::{ChatId, Environment, Result, Root};
+use serde::Serialize;
+
+use crate::transcript::Folder;
+use crate::transcript::format::{Format, Holds, name};
+use crate::transcript::intake::{Intake, identity};
+use crate::transcript::json::Json;
+use crate::transcript::narrative::decoder;
+use crate::transcript::trim::Shape::{self, Choose, Drop, Embedded, Id, Only, Output, Text, Unknown, With};
+
+pub static FORMAT: Format = Format {
+    folders,
+    holds,
+    read: |intake, position| match name(intake.path, 0) {
+        EDITOR_DATABASE => editor::read(intake, position),
+        CLI_DATABASE => cli::read(intake, position),
+        _ => transcripts::read(intake),
+    },
+    shape: &Choose(record),
+    decoder: decoder::<narrator::Cursor>,
+};
+
+const EDITOR_DATABASE: &str = "state.vscdb";
+const CLI_DATABASE: &str = "store.db";
+
+fn folders(root: &Root, environment: &Environment) -> Vec<Folder> {
+    let data = environment.path("CURSOR_DATA_DIR").filter(|_| root.is_default()).unwrap_or_else(|| root.path.clone());
+    let mut folders = vec![Folder::new(data.join("projects"), 5), Folder::new(root.path.join("chats"), 3)];
+    if root.is_default() {
+        folders.extend(builds(environment).into_iter().map(|build| Folder::new(build.join("User/globalStorage"), 1)));
+    }
+    folders
+}
+
+/// The data folder of the editor, and of each other build of it, such as `Cursor Nightly`.
+fn builds(environment: &Environment) -> Vec<PathBuf> {
+    let applications = match std::env::consts::OS {
+        "macos" => environment.expand("~/Library/Application Support"),
+        "windows" => environment.path("APPDATA").unwrap_or_else(|| environment.expand("~/AppData/Roaming")),
+        _ => environment.path("XDG_CONFIG_HOME").unwrap_or_else(|| environment.expand("~/.config")),
+    };
+    let entries = std::fs::read_dir(&applications).into_iter().flatten().flatten().map(|entry| entry.path());
+    let others = entries.filter(|path| name(path, 0).strip_prefix("Cursor").is_some_and(|rest| !rest.is_empty()));
+    others.chain([applications.join("Cursor")]).collect()
+}
+
+fn holds(path: &Path) -> Option<Holds> {
+    match name(path, 0) {
+        EDITOR_DATABASE | CLI_DATABASE => Some(Holds::Database),
+        file => {
+            let is_text = file.ends_with(".jsonl") || file.ends_with(".txt");
+            (is_text && transcripts::project(path).is_some()).then_some(Holds::Messages)
+        }
+    }
+}
+
+/// What a store knows about a chat as a whole.
+#[derive(Default, Serialize)]
+#[serde(tag = "type", rename = "chat")]
+struct Header {
+    title: Option<String>,
+    folder: Option<String>,
+    parent: Option<String>,
+    subagent_type: Option<String>,
+    is_side_chat: bool,
+    created: Option<Timestamp>,
+}
+
+impl Header {
+    fn keep(&self, intake: &mut Intake<'_>, chat: &ChatId) -> Result<()> {
+        let record = serde_json::to_string(self)?;
+        intake.keep_built(chat, identity(&[&record]), self.created, &record)
+    }
+}
+
+/// The path in a `file://` URL, on whichever system wrote it.
+fn path_in(url: &str) -> Option<String> {
+    let url = url::Url::parse(url).ok()?;
+    let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy();
+    Some(path[usize::from(path.get(2..3) == Some(":") && path.starts_with('/'))..].to_owned())
+}
+
+fn record(record: Json<'_>) -> &'static Shape {
+    match (record.kind(), record.get("role").word()) {
+        ("chat", _) => &With(&[(&["type", "parent", "created"], Id)], &Output),
+        ("bubble", _) => &Only(&[(&["type"], Id), (&["diff"], Text), (&["bubble"], BUBBLE)]),
+        ("blob", _) => &Only(&[(&["type"], Id), (&["message"], MESSAGE)]),
+        ("", "user" | "assistant" | "tool") => &Only(&[(&["role"], Id), (&["message"], MESSAGE)]),
+        ("turn_ended" | "metadata", _) | ("", "system") => &Drop,
+        _ => &Unknown,
+    }
+}
+
+const BUBBLE: Shape = Only(&[
+    (&["bubbleId", "type", "createdAt", "isSimulatedMsg", "isPlanExecution"], Id),
+    (&["text"], Text),
+    (
+        &["toolFormerData"],
+        Only(&[
+            (&["name", "status", "userDecision"], Id),
+            (&["rawArgs", "params"], Embedded(&Text)),
+            (&["result", "error"], Embedded(&Output)),
+        ]),
+    ),
+]);
+
+const MESSAGE: Shape = Only(&[(&["role"], Id), (&["content"], Choose(block))]);
+
+fn block(block: Json<'_>) -> &'static Shape {
+    match block.kind() {
+        "" => &Text,
+        "reasoning" | "redacted-reasoning" | "thinking" => &Drop,
+        _ => &Only(&[
+            (&["type", "name", "toolName", "toolCallId", "isError"], Id),
+            (&["text", "input", "args"], Text),
+            (&["result"], Output),
+        ]),
+    }
+}

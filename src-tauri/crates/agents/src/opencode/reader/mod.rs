@@ -1,0 +1,138 @@
+//! Reads OpenCode's chats: the tables of versions 1 and 2, and the files that came before them.
+//!
+//! Invariant: rows change while a reply streams, so only settled ones are archived. The rows that a fork copied are
+//! left out.
+
+mod files;
+mod narrator;
+mod tables;
+
+use std::path::Path;
+
+use recall_core::{ChatId, Environment, Result, Root};
+
+use crate::transcript::Folder;
+use crate::transcript::format::{Format, Holds, name};
+use crate::transcript::intake::{Intake, identity};
+use crate::transcript::json::Json;
+use crate::transcript::narrative::decoder;
+use crate::transcript::trim::Shape::{self, Choose, Drop, Id, Only, Output, Text, Unknown};
+
+pub static FORMAT: Format = Format {
+    folders,
+    holds,
+    read: |intake, position| match holds(intake.path) {
+        Some(Holds::Messages) => files::read(intake),
+        _ => tables::read(intake, position),
+    },
+    shape: &Choose(record),
+    decoder: decoder::<narrator::OpenCode>,
+};
+
+fn folders(root: &Root, environment: &Environment) -> Vec<Folder> {
+    let mut folders = vec![Folder::new(&root.path, 1), Folder::new(root.path.join("storage/session"), 2)];
+    let chosen = environment.variable("OPENCODE_DB").filter(|_| root.is_default()).map(|path| root.path.join(path));
+    let is_found_anyway = |path: &Path| path.parent() == Some(&root.path) && holds(path).is_some();
+    folders.extend(chosen.filter(|path| !is_found_anyway(path)).map(Folder::database));
+    folders
+}
+
+fn holds(path: &Path) -> Option<Holds> {
+    match path.extension()?.to_str()? {
+        "db" if name(path, 0).starts_with("opencode") => Some(Holds::Database),
+        "json" if name(path, 2) == "session" && name(path, 3) == "storage" => Some(Holds::Messages),
+        _ => None,
+    }
+}
+
+fn keep_session(intake: &mut Intake<'_>, chat: &ChatId, session: Json<'_>) -> Result<()> {
+    let at = session.get("time_updated").or(session.at(&["time", "updated"])).time();
+    let record = format!(r#"{{"table":"session","data":{}}}"#, session.raw());
+    intake.keep_built(chat, identity(&[chat.native(), session.get("title").word()]), at, &record)
+}
+
+/// Keeps a part of a version 1 message. Who said it is known only to the message.
+fn keep_part(intake: &mut Intake<'_>, chat: &ChatId, message: Json<'_>, id: &str, part: Json<'_>) -> Result<()> {
+    let is_settled = match part.kind() {
+        "tool" => matches!(part.at(&["state", "status"]).word(), "completed" | "error"),
+        _ => message.get("role").word() == "user" || is_settled(message) || part.at(&["time", "end"]).exists(),
+    };
+    if !is_settled {
+        return Ok(());
+    }
+    let record = format!(r#"{{"table":"part","message":{},"data":{}}}"#, speaker_of(message), part.raw());
+    intake.keep_built(chat, identity(&[id]), message.at(&["time", "created"]).time(), &record)
+}
+
+fn speaker_of(message: Json<'_>) -> serde_json::Value {
+    let (role, created) = (message.get("role").word(), message.at(&["time", "created"]).count());
+    serde_json::json!({"role": role, "summary": message.get("summary").is_true(), "time": {"created": created}})
+}
+
+/// Keeps a version 1 message for its tokens.
+fn keep_message(intake: &mut Intake<'_>, chat: &ChatId, id: &str, message: Json<'_>) -> Result<()> {
+    if !is_settled(message) {
+        return Ok(());
+    }
+    let record = format!(r#"{{"table":"message","id":{},"data":{}}}"#, serde_json::to_string(id)?, message.raw());
+    intake.keep_built(chat, identity(&[id]), message.at(&["time", "created"]).time(), &record)
+}
+
+fn is_settled(reply: Json<'_>) -> bool {
+    reply.at(&["time", "completed"]).exists() || reply.get("error").exists()
+}
+
+fn record(record: Json<'_>) -> &'static Shape {
+    match (record.get("table").word(), record.kind()) {
+        ("session", _) => &Only(&[
+            (&["table"], Id),
+            (
+                &["data"],
+                Only(&[
+                    (&["parent_id", "parentID", "fork_session_id", "agent", "version"], Id),
+                    (&["directory", "title"], Output),
+                ]),
+            ),
+        ]),
+        ("part", _) => match part(record.get("data")) {
+            shape @ (Drop | Unknown) => shape,
+            _ => &Only(&[(&["table"], Id), (&["message"], Output), (&["data"], Choose(part))]),
+        },
+        ("message", _) | (_, "user" | "assistant" | "synthetic" | "compaction" | "shell") => &MESSAGE,
+        (_, "idle" | "system" | "skill" | "model-switched" | "agent-switched" | "location-switched") => &Drop,
+        _ => &Unknown,
+    }
+}
+
+static MESSAGE: Shape = Only(&[
+    (&["table", "id", "type"], Id),
+    (
+        &["data"],
+        Only(&[
+            (&["modelID", "providerID", "cost"], Id),
+            (&["time", "tokens", "model", "command", "output"], Output),
+            (&["text", "summary"], Text),
+            (&["content"], Choose(part)),
+        ]),
+    ),
+]);
+
+fn part(part: Json<'_>) -> &'static Shape {
+    match part.kind() {
+        "text" if part.get("synthetic").is_true() => &Only(&[(&["type", "synthetic"], Id), (&["text"], Output)]),
+        "text" => &Only(&[(&["type", "ignored"], Id), (&["text"], Text)]),
+        "reasoning" => &Only(&[(&["type"], Id), (&["text"], Output)]),
+        "tool" => &Only(&[(&["type", "tool", "name"], Id), (&["state"], STATE)]),
+        "step-start" | "step-finish" | "patch" | "snapshot" | "file" | "agent" | "compaction" | "retry" | "subtask" => {
+            &Drop
+        }
+        _ => &Unknown,
+    }
+}
+
+const STATE: Shape = Only(&[
+    (&["status"], Id),
+    (&["input"], Text),
+    (&["output", "content", "error"], Output),
+    (&["metadata"], Only(&[(&["exit", "exists"], Id), (&["diff"], Text), (&["files"], Only(&[(&["patch"], Text)]))])),
+]);

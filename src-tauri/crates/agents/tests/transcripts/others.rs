@@ -1,0 +1,131 @@
+//! Formats of which there is no recording. These rows are made up to fit what is documented.
+
+use recall_core::event::{Outcome, Speaker};
+use recall_core::{Agent, ChatId};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::archive::{Archive, lines};
+
+const START: u64 = 1_790_000_000_000;
+
+#[test]
+fn workbuddy_keeps_the_query_apart_from_its_surroundings() {
+    let message = |role: &str, text: &str, provider: Value| {
+        json!({"type": "message", "id": text, "timestamp": START, "cwd": "/shop", "role": role,
+            "content": [{"type": "input_text", "text": text}], "providerData": provider})
+    };
+    let usage = json!({"prompt_tokens": 110, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 100}});
+    let edit = json!({"file_path": "cart.py", "old_string": "19", "new_string": "20"}).to_string();
+    let rows = [
+        message(
+            "user",
+            "<system-reminder>x <user_query>Old.</user_query></system-reminder><user_query>Raise it.</user_query>",
+            json!({}),
+        ),
+        message("user", "<user_query>Continue.</user_query>", json!({"isMeta": true})),
+        json!({"type": "function_call", "id": "call", "name": "Edit", "arguments": edit}),
+        json!({"type": "function_call_result", "parentId": "call", "callId": "t", "status": "completed", "output": {"text": "ok"}}),
+        message("assistant", "Overloaded", json!({"error": {"message": "Overloaded"}})),
+        message("assistant", "It is 20.", json!({"model": "m", "rawUsage": usage})),
+        json!({"type": "novel"}),
+    ];
+    let mut archive = Archive::new(Agent::WorkBuddy);
+    archive.write("projects/shop/chat.jsonl", lines(&rows));
+    assert_eq!(archive.catch_up().unknown, 1);
+    let chat = archive.chat("chat");
+    assert_eq!((chat.typed(), chat.said(Speaker::Agent)), (vec!["Raise it."], vec!["It is 20."]));
+    assert_eq!(chat.edits()[0].path, "/shop/cart.py");
+    let tokens = chat.usage()[0].tokens;
+    assert_eq!((tokens.input, tokens.cache_read, tokens.output), (10, 100, 5));
+    assert_eq!(chat.events[0].at.unwrap().as_millisecond() as u64, START);
+}
+
+fn dsh_prompt(second: u64, kind: &str, text: &str) -> Value {
+    let data = json!({"id": text, "source": {"kind": kind}, "content": [{"type": "text", "text": text}]});
+    json!({"type": "user/message", "time": START + second * 1000, "data": data})
+}
+
+#[test]
+fn dsh_is_read_from_its_highest_generation() {
+    let header = json!({"type": "session", "id": "chat", "createdAt": START, "cwd": "/shop"});
+    let reply = json!({"source": {"model": "deepseek-chat"}, "content": [{"type": "reasoning", "text": "Hm."}, {"type": "text", "text": "Missing."}]});
+    let rows = [
+        header,
+        dsh_prompt(1, "user", "Show the rates."),
+        dsh_prompt(2, "plugin", "Context."),
+        json!({"type": "tool/call", "data": {"callId": "t", "name": "bash", "arguments": r#"{"command":"cat rates.csv"}"#}}),
+        json!({"type": "tool/result", "data": {"message": {"isError": true, "content": [{"type": "text", "text": "No such file"}]}}}),
+        json!({"type": "assistant/message", "data": {"message": reply, "usage": {"inputTokens": 100, "cacheReadTokens": 1000}}}),
+        json!({"type": "session/title", "data": {"title": "Rates"}}),
+    ];
+    let mut archive = Archive::new(Agent::Dsh);
+    archive.write("sessions/--shop--/chat/session.jsonl", lines(&rows[..2]));
+    archive.catch_up();
+    let frames = rows.chunks(2).flat_map(|rows| zstd::encode_all(lines(rows).as_bytes(), 1).unwrap());
+    archive.write("sessions/--shop--/chat/session.v4.jsonl.zstd", frames.collect::<Vec<_>>());
+    assert_eq!(archive.sources().len(), 1);
+    let chat = archive.chat("chat");
+    assert_eq!((chat.typed(), chat.said(Speaker::Agent)), (vec!["Show the rates."], vec!["Missing."]));
+    assert_eq!(chat.outcomes(), [("cat rates.csv", Outcome::Failed { exit_code: None })]);
+    assert_eq!((&*chat.usage()[0].model, chat.usage()[0].tokens.prompt()), ("deepseek-chat", 1100));
+    assert_eq!(chat.facts.title.unwrap(), "Rates");
+}
+
+#[test]
+fn a_dsh_fork_leaves_out_its_seed_and_a_subagent_types_nothing() {
+    let mut archive = Archive::new(Agent::Dsh);
+    for (id, origin) in [("fork", ""), ("helper", "subagent")] {
+        let header = json!({"type": "session", "id": id, "origin": origin, "parentSession": "parent"});
+        let seed_end = json!({"type": "session/end-seed", "data": {"inherited": true}});
+        let rows = [header, dsh_prompt(1, "user", "Inherited."), seed_end, dsh_prompt(2, "user", "Own.")];
+        archive.write(format!("sessions/--shop--/{id}/session.v4.jsonl"), lines(&rows));
+    }
+    let (fork, helper, parent) = (archive.chat("fork"), archive.chat("helper"), ChatId::new(Agent::Dsh, "parent"));
+    assert_eq!((fork.typed(), fork.facts.forked_from.as_ref()), (vec!["Own."], Some(&parent)));
+    assert_eq!((helper.said(Speaker::OtherChat), helper.facts.parent.as_ref()), (vec!["Own."], Some(&parent)));
+}
+
+#[test]
+fn an_older_gemini_document_merges_with_its_resumed_copy() {
+    let hash = hex::encode(Sha256::digest("/shop"));
+    let message = |id: &str, kind: &str, text: &str| json!({"id": id, "type": kind, "content": text});
+    let (first, reply) = (message("1", "user", "Raise it."), message("2", "gemini", "Raised."));
+    let header = json!({"sessionId": "chat", "projectHash": hash});
+    let mut document = header.clone();
+    document["messages"] = json!([first, reply]);
+    let mut archive = Archive::new(Agent::Gemini);
+    archive.write("projects.json", r#"{"projects": {"/other": "other", "/shop": "shop"}}"#);
+    archive.write(format!("tmp/{hash}/chats/session-1.json"), format!("{document:#}"));
+    archive.write(
+        format!("tmp/{hash}/chats/session-1.jsonl"),
+        lines(&[header, first, reply, message("3", "user", "Thanks.")]),
+    );
+    let chat = archive.chat("chat");
+    assert_eq!((chat.typed(), chat.said(Speaker::Agent)), (vec!["Raise it.", "Thanks."], vec!["Raised."]));
+    assert_eq!(chat.facts.folder.unwrap(), "/shop");
+}
+
+#[test]
+fn a_gemini_hook_that_continues_an_interactive_turn_is_not_the_person() {
+    let rows = [
+        json!({"sessionId": "chat"}),
+        json!({"id": "1", "type": "user", "content": [{"text": "Raise it."}]}),
+        json!({"id": "2", "type": "user", "content": [{"text": "Run the tests."}], "displayContent": [{"text": "Raise it."}]}),
+    ];
+    let mut archive = Archive::new(Agent::Gemini);
+    archive.write("tmp/shop/chats/session-1.jsonl", lines(&rows));
+    assert_eq!(archive.chat("chat").typed(), ["Raise it."]);
+}
+
+#[test]
+fn pi_sessions_can_be_moved_by_a_variable() {
+    let mut archive = Archive::new(Agent::Pi);
+    let moved = archive.home.path().join("elsewhere");
+    archive.environment = archive.environment.clone().with("PI_CODING_AGENT_SESSION_DIR", &moved);
+    archive.write(
+        moved.join("time_chat.jsonl"),
+        lines(&[json!({"type": "message", "message": {"role": "user", "content": "Hello."}})]),
+    );
+    assert_eq!(archive.chat("chat").typed(), ["Hello."]);
+}
