@@ -47,9 +47,9 @@ pub fn index_with_bar(api: &Api, options: IndexOptions) -> Result<IndexReport> {
     Ok(report)
 }
 
-/// What a command that reads chats does first. It shows a bar only if that takes a while, as the first time does.
+/// What a command that reads chats does first, so that there is a bar if the index has to be built.
 pub fn catch_up(api: &Api) -> Result<()> {
-    api.catch_up_with(progress_bar())
+    if api.has_index() { Ok(()) } else { api.catch_up_with(progress_bar()) }
 }
 
 /// The bar clears itself when the closure is dropped.

@@ -60,6 +60,25 @@ fn reports_what_other_processes_change() {
     hear_until(&topics, Topic::Privacy, || api.private_spans(jiff::Timestamp::now()).unwrap().is_empty());
 }
 
+#[test]
+fn a_hook_is_reported_as_a_live_change() {
+    let home = home();
+    let (_api, _engine, topics) = start(&home);
+    home.live_claude(home.repo("shop", &[("cart.py", "limit = 1\n")]).path(), "Raise the limit");
+    hear_until(&topics, Topic::Live, || true);
+}
+
+#[test]
+fn with_no_engine_a_reader_catches_up_on_queued_transcripts_alone() {
+    let home = home();
+    let repo = home.repo("shop", &[("cart.py", "limit = 1\n")]);
+    home.recall(&["index"]).ok();
+    home.codex(repo.path()).turn("No hook tells of this", "No.");
+    home.live_claude(repo.path(), "Raise the limit").stop("Raised.");
+    let chats = home.recall(&["recent", "--json"]).json();
+    assert_eq!(Vec::from_iter(chats.as_array().unwrap().iter().map(|chat| &chat["first_prompt"])), ["Raise the limit"]);
+}
+
 struct Daemon(Child);
 
 impl Drop for Daemon {

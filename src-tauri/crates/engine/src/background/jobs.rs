@@ -1,7 +1,6 @@
 //! Work that the engine does now and then. Jobs run one after another, beside the indexing and never in its way.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
@@ -27,8 +26,6 @@ const JOBS: &[Job] = &[
     Job { name: "check-archive", cadence: Cadence::Nightly, run: |api, now| api.check_chunks(now.timestamp()) },
 ];
 
-/// The watcher can miss a change, and roots and retention limits change with no word to anyone.
-const RESCAN: Cadence = Cadence::Every(SignedDuration::from_mins(4));
 const NIGHT_HOUR: i8 = 3;
 const TICK: Duration = Duration::from_secs(30);
 
@@ -58,14 +55,10 @@ impl Cadence {
     }
 }
 
-pub(super) fn run(shared: &Shared, _election: &File) {
-    let (mut last_runs, mut last_scan) = (HashMap::new(), Timestamp::now());
+pub(super) fn run(shared: &Shared) {
+    let mut last_runs = HashMap::new();
     loop {
-        if RESCAN.is_due(Some(last_scan), &ZonedDateTime::now()) {
-            shared.inbox.ask_for_scan();
-            last_scan = Timestamp::now();
-        }
-        for job in JOBS.iter().take_while(|_| shared.pause(Duration::ZERO)) {
+        for job in JOBS.iter().take_while(|_| shared.is_running()) {
             // One job's panic must not end the others for as long as the engine runs.
             match catch_unwind(AssertUnwindSafe(|| run_if_due(&shared.api, job, &mut last_runs))) {
                 Ok(Ok(())) => {}

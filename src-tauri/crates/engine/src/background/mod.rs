@@ -23,7 +23,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::changes::Topic;
-use self::watcher::{Inbox, Watcher};
+use self::watcher::{Inbox, News, Watcher};
 use crate::Api;
 use crate::indexing::{IndexProgress, IndexingLock, Scope};
 
@@ -32,6 +32,9 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 
 /// An agent writes a turn in several steps, and each run leaves a chunk, so a run waits this long for the rest.
 const SETTLING: Duration = Duration::from_millis(400);
+
+/// The watcher can miss a change, and roots and retention limits change with no word to anyone.
+const RESCAN: Duration = Duration::from_secs(4 * 60);
 const POLLING: Duration = Duration::from_secs(15);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
 
@@ -111,12 +114,25 @@ impl Shared {
         self.stopped.recv_timeout(length) == Err(RecvTimeoutError::Timeout)
     }
 
+    fn is_running(&self) -> bool {
+        self.pause(Duration::ZERO)
+    }
+
+    /// Waits until something has changed or a heartbeat has passed, and says whether the engine is still running.
+    fn wait_for_news(&self) -> bool {
+        crossbeam_channel::select! {
+            recv(self.inbox.bell()) -> _ => self.pause(SETTLING),
+            recv(self.stopped) -> _ => false,
+            default(HEARTBEAT) => true,
+        }
+    }
+
     /// Brings the stores up to date with `scope`, after waiting for any command that is doing the same.
     fn index(&self, scope: &Scope) -> Result<()> {
-        while self.pause(Duration::ZERO) {
+        while self.is_running() {
             if let Some(lock) = IndexingLock::within(self.api.places(), SETTLING)? {
                 let mut observer =
-                    |_| if self.pause(Duration::ZERO) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+                    |_| if self.is_running() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
                 return self.api.run(&lock, scope, Timestamp::now(), &mut observer).map(drop);
             }
         }
@@ -137,40 +153,57 @@ fn serve(shared: &Arc<Shared>, election: File) {
         }
     }
     let election = Arc::new(election);
-    let mut watcher = Watcher::start(&shared.api, &shared.inbox);
-    let mut next_scan = Some(Instant::now());
-    let mut has_jobs = false;
-    loop {
-        let (mut scan, paths) = shared.inbox.take();
-        scan |= watcher.refresh(scan) || next_scan.is_some_and(|due| due <= Instant::now());
-        shared.set_role(if watcher.is_complete() { EngineRole::Watching } else { EngineRole::Polling });
+    let mut rounds = Rounds { shared, watcher: Watcher::start(&shared.api, &shared.inbox), next_scan: Instant::now() };
+    rounds.make_one();
 
-        let scope = match scan {
-            true => Ok(Some(Scope::Everything { retry: false })),
-            false => paths
-                .map_or(Ok(None), |paths| shared.api.scope_of_changes(watcher.sources_among(paths), Timestamp::now())),
-        };
-        match scope.and_then(|scope| scope.map_or(Ok(()), |scope| shared.index(&scope))) {
-            Ok(()) if scan => next_scan = (!watcher.is_complete()).then(|| Instant::now() + POLLING),
-            Err(error) if shared.pause(Duration::ZERO) => {
-                tracing::warn!("{error}");
-                next_scan = Some(Instant::now() + PAUSE_AFTER_FAILURE);
-            }
-            _ => {}
-        }
-        if !has_jobs {
-            // Quitting does not wait for a long job, so the job keeps the election until it ends.
-            let election = Arc::clone(&election);
-            has_jobs = spawn("jobs", shared, move |shared| jobs::run(shared, &election)).is_ok();
-        }
+    // Quitting does not wait for a long job, so the jobs keep the election until they have ended too.
+    let kept = Arc::clone(&election);
+    let run_jobs = move |shared: &Arc<Shared>| {
+        jobs::run(shared);
+        drop(kept);
+    };
+    if let Err(error) = spawn("jobs", shared, run_jobs) {
+        tracing::warn!("{error}");
+    }
+    while shared.wait_for_news() {
+        rounds.make_one();
+    }
+}
 
-        let is_running = crossbeam_channel::select! {
-            recv(shared.inbox.bell()) -> _ => shared.pause(SETTLING),
-            recv(shared.stopped) -> _ => false,
-            default(HEARTBEAT) => true,
-        };
-        if !is_running {
-            return;
+/// The elected engine's work: each round indexes whatever has changed since the last.
+struct Rounds<'a> {
+    shared: &'a Shared,
+    watcher: Watcher,
+    next_scan: Instant,
+}
+
+impl Rounds<'_> {
+    fn make_one(&mut self) {
+        if let Err(error) = self.try_one()
+            && self.shared.is_running()
+        {
+            tracing::warn!("{error}");
+            self.next_scan = Instant::now() + PAUSE_AFTER_FAILURE;
         }
+    }
+
+    fn try_one(&mut self) -> Result<()> {
+        let News { needs_scan, paths } = self.shared.inbox.take();
+        let needs_scan = needs_scan || self.next_scan <= Instant::now();
+        let folders_changed = self.watcher.refresh(needs_scan);
+        let (role, pause) =
+            if self.watcher.is_complete() { (EngineRole::Watching, RESCAN) } else { (EngineRole::Polling, POLLING) };
+        self.shared.set_role(role);
+
+        if needs_scan || folders_changed {
+            self.shared.index(&Scope::Everything { retry: false })?;
+            self.next_scan = Instant::now() + pause;
+        } else if let Some(paths) = paths
+            && let Some(scope) =
+                self.shared.api.scope_of_changes(self.watcher.sources_among(paths), Timestamp::now())?
+        {
+            self.shared.index(&scope)?;
+        }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
@@ -22,18 +23,20 @@ const MOST_PATHS: usize = 2000;
 pub(super) struct Inbox {
     news: Mutex<News>,
     bell: (Sender<()>, Receiver<()>),
+    /// The system has reported an error, as it does when it runs out of watches for new folders.
+    watch_failed: AtomicBool,
 }
 
 #[derive(Default)]
-struct News {
-    needs_scan: bool,
+pub(super) struct News {
+    pub needs_scan: bool,
     /// Present, though perhaps empty, if there is any reason to look.
-    paths: Option<HashSet<PathBuf>>,
+    pub paths: Option<HashSet<PathBuf>>,
 }
 
 impl Default for Inbox {
     fn default() -> Self {
-        Self { news: Mutex::default(), bell: crossbeam_channel::bounded(1) }
+        Self { news: Mutex::default(), bell: crossbeam_channel::bounded(1), watch_failed: AtomicBool::new(false) }
     }
 }
 
@@ -42,10 +45,8 @@ impl Inbox {
         &self.bell.1
     }
 
-    /// Whether everything needs a scan, and the paths that changed.
-    pub(super) fn take(&self) -> (bool, Option<HashSet<PathBuf>>) {
-        let News { needs_scan, paths } = std::mem::take(&mut *self.news());
-        (needs_scan, paths)
+    pub(super) fn take(&self) -> News {
+        std::mem::take(&mut *self.news())
     }
 
     pub(super) fn ask_for_scan(&self) {
@@ -133,7 +134,8 @@ impl Watcher {
     /// A folder that is deleted and made again has lost its watch.
     fn has_lost_watches(&self) -> bool {
         let Some(Ok(watches)) = self.system.as_ref().map(|system| system.watched_paths()) else { return false };
-        self.watched.iter().any(|folder| watches.iter().all(|watch| watch.path != folder.path))
+        self.inbox.watch_failed.swap(false, Ordering::Relaxed)
+            || self.watched.iter().any(|folder| watches.iter().all(|watch| watch.path != folder.path))
     }
 
     fn watch(&mut self, folders: Vec<Folder>) {
@@ -154,7 +156,10 @@ fn watch(folders: &[Folder], inbox: Arc<Inbox>) -> Result<RecommendedWatcher> {
     }
     let hear = move |event: notify::Result<notify::Event>| match event {
         Ok(event) if !concerns_folders(&event) => inbox.report(event.paths),
-        _ => inbox.ask_for_scan(),
+        event => {
+            inbox.watch_failed.fetch_or(event.is_err(), Ordering::Relaxed);
+            inbox.ask_for_scan();
+        }
     };
     // Without reads among the events, indexing does not set itself off.
     let mut system = RecommendedWatcher::new(hear, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;

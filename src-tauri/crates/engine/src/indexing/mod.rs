@@ -6,6 +6,7 @@
 //! Invariant: the archive commits first, then the index, then the full text. A run can therefore be killed at any
 //! moment, and the next one lets each store catch up with the one before.
 
+mod catch_up;
 mod claims;
 mod erase;
 mod gate;
@@ -23,8 +24,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
-use recall_core::{ErrorKind, Result};
+use jiff::Timestamp;
+use recall_core::Result;
 use recall_store::archive::Archive;
 use recall_store::database;
 use recall_store::index::Index;
@@ -37,12 +38,6 @@ pub use self::progress::IndexProgress;
 pub(crate) use self::progress::Observer;
 use self::stores::Stores;
 use crate::Api;
-
-/// Agents without hooks tell nobody of their chats, so a reader scans if nobody has for this long.
-const LONGEST_WITHOUT_SCAN: SignedDuration = SignedDuration::from_mins(5);
-
-/// How long a reader waits for another process's run before it answers from what is there.
-const READER_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct IndexOptions {
@@ -104,57 +99,6 @@ impl Api {
         IndexingLock::within(&self.places, Duration::ZERO).is_ok_and(|lock| lock.is_none())
     }
 
-    /// Call before reading chats. It costs next to nothing unless a hook has queued a transcript, a run was cut short,
-    /// there is no index yet, or nobody has scanned for some minutes.
-    pub fn catch_up(&self) -> Result<()> {
-        self.catch_up_with(|_| {})
-    }
-
-    pub fn catch_up_with(&self, mut progress: impl FnMut(IndexProgress)) -> Result<()> {
-        self.refresh(false, Timestamp::now(), &mut progress)
-    }
-
-    /// As [`Self::catch_up`], but it always scans every root.
-    pub(crate) fn scan_briefly(&self, now: Timestamp) -> Result<()> {
-        self.refresh(true, now, &mut |_| {})
-    }
-
-    fn refresh(&self, always_scan: bool, now: Timestamp, progress: &mut impl FnMut(IndexProgress)) -> Result<()> {
-        let mut attempt = || -> Result<()> {
-            let scope = match always_scan || self.needs_scan(now)? {
-                true => Some(Scope::Everything { retry: false }),
-                false => self.scope_of_changes(Vec::new(), now)?,
-            };
-            if let Some(scope) = scope
-                && let Some(lock) = IndexingLock::within(&self.places, READER_PATIENCE)?
-            {
-                self.run(&lock, &scope, now, &mut carry_on(progress))?;
-            }
-            Ok(())
-        };
-        match attempt() {
-            // On a full disk, say, what is indexed already can still be read.
-            Err(error) if error.kind != ErrorKind::Refused && stores::index_is_current(&self.places) => {
-                tracing::warn!("cannot catch up: {error}");
-                Ok(())
-            }
-            outcome => outcome,
-        }
-    }
-
-    /// Reads the index. If it turns out to be damaged, it is set aside and built again, and `read` gets another go.
-    pub fn read_index<T>(&self, mut read: impl FnMut(&Index) -> Result<T>) -> Result<T> {
-        match Index::open(&self.places).and_then(|index| read(&index)) {
-            Err(error) if database::is_damage(&error) => {
-                let lock = IndexingLock::wait(&self.places)?;
-                stores::set_index_aside(&self.places, &lock, &error)?;
-                self.run(&lock, &Scope::Paths(Vec::new()), Timestamp::now(), &mut |_| ControlFlow::Continue(()))?;
-                read(&Index::open(&self.places)?)
-            }
-            outcome => outcome,
-        }
-    }
-
     /// One run. It starts over if the index proves damaged, or if it mended chunks that the index went without.
     pub(crate) fn run(
         &self,
@@ -213,21 +157,6 @@ impl Api {
     /// Erases the chats for which the archive has an unfinished erasure.
     pub(crate) fn finish_erasures(&self, lock: &IndexingLock) -> Result<()> {
         erase::finish(self, &mut Stores::open(self, lock)?).map_err(stores::explain)
-    }
-
-    fn needs_scan(&self, now: Timestamp) -> Result<bool> {
-        let Some(archive) = Archive::read_only(&self.places)? else { return Ok(true) };
-        let is_recent = |scan: Timestamp| now.duration_since(scan).abs() < LONGEST_WITHOUT_SCAN;
-        Ok(!archive.scans()?.into_values().max().is_some_and(is_recent)
-            || !archive.unfinished_erasures()?.is_empty()
-            || !stores::index_is_current(&self.places)
-            || (IndexingLock::is_unfinished(&self.places) && !self.is_indexing()))
-    }
-
-    /// The run that `paths` and the transcripts that hooks have queued call for, if any of them changed.
-    pub(crate) fn scope_of_changes(&self, paths: Vec<PathBuf>, _now: Timestamp) -> Result<Option<Scope>> {
-        let changed = scan::changed_among(self, paths)?;
-        Ok((!changed.is_empty()).then_some(Scope::Paths(changed)))
     }
 
     /// Reads the whole archive back, so that damage is found while the agent may still have the file to mend it from.
