@@ -115,7 +115,7 @@ impl Coordinator<'_> {
         let closest = ties.max_set_by_key(|(tie, _)| *tie).into_iter().all_equal_value().ok();
         let is_recent = i128::from(changed) > self.ago(HOUR).as_nanosecond();
         if is_recent && !matches!(closest, Some((Tie::Named, _))) {
-            self.credit_unhooked(&seen.file.path, credit)?;
+            self.credit_unhooked(&seen.file.path, changed, credit)?;
         }
         if let Some((Tie::Above | Tie::SameCheckout | Tie::Named, chat)) = closest {
             credit.assume(chat);

@@ -4,17 +4,20 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
 use recall_core::Result;
 use recall_core::config::Situation;
 use recall_store::live::{Holding, LiveKey, Standing};
 
 use crate::checkout::Checkout;
-use crate::coordinator::Coordinator;
+use crate::coordinator::{Coordinator, DAY};
 use crate::disk;
 use crate::edit::Meeting;
 use crate::lines::Text;
 use crate::merge::{OnConflict, merge};
 use crate::ownership::Seen;
+
+const MOST_CHECKOUTS: usize = 32;
 
 /// One version of a file, and the commit that it builds on.
 pub(crate) struct Side {
@@ -28,6 +31,7 @@ pub(crate) struct Side {
 impl Coordinator<'_> {
     /// The chats whose work on this file, elsewhere, meets the version `after`.
     pub(crate) fn meetings_elsewhere(&self, chat: LiveKey, seen: &Seen, after: &Text) -> Result<Vec<Meeting>> {
+        self.look_elsewhere(seen)?;
         let mut meetings = Vec::new();
         for holding in self.live.holdings_named(&seen.file.name)?.iter().filter(|holding| holding.chat != chat) {
             let is_here = holding.file.key == seen.file.key;
@@ -54,6 +58,26 @@ impl Coordinator<'_> {
             }
         }
         Ok(meetings)
+    }
+
+    /// A formatter or a chat without hooks may have changed the same file in another checkout, unseen so far.
+    fn look_elsewhere(&self, seen: &Seen) -> Result<()> {
+        let folders = self.live.folders_since(self.ago(DAY))?;
+        let of_chats = folders.iter().filter_map(|folder| Some(self.checkout_around(folder)?.root.clone()));
+        let others =
+            seen.checkout.worktrees().into_iter().chain(of_chats).unique().filter(|root| *root != seen.checkout.root);
+        for root in others.take(MOST_CHECKOUTS) {
+            let path = root.join(&seen.file.name);
+            let is_recent = i128::from(disk::changed_at(&path)) > self.ago(DAY).as_nanosecond();
+            if is_recent
+                && self.live.file(&path)?.is_none_or(|(file, _)| file.stamp != disk::stamp(&path))
+                && seen.checkout.is_related_to(&self.checkout_at(&root))
+                && !path.is_symlink()
+            {
+                self.look(&path)?;
+            }
+        }
+        Ok(())
     }
 
     /// Where a chat's work on a file now is.

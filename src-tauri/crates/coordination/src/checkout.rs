@@ -72,6 +72,17 @@ impl Checkout {
         Git::new(&self.root, environment)
     }
 
+    /// The roots of the repository's worktrees, this one included.
+    pub(crate) fn worktrees(&self) -> Vec<PathBuf> {
+        let Some(GitFolders { common, .. }) = &self.folders else { return Vec::new() };
+        let root_of = |entry: fs::DirEntry| {
+            let link = fs::read_to_string(entry.path().join("gitdir")).ok()?;
+            Some(disk::resolve(entry.path().join(link.trim()).parent()?))
+        };
+        let linked = common.join("worktrees").read_dir().into_iter().flatten().flatten().filter_map(root_of);
+        linked.chain([self.repo().to_owned()]).collect()
+    }
+
     /// A file in this checkout's own git folder.
     pub(crate) fn git_file(&self, name: &str) -> Option<PathBuf> {
         Some(self.folders.as_ref()?.own.join(name))

@@ -7,7 +7,7 @@ use recall_core::{Context, Environment, Error, Result};
 use crate::checkout::Checkout;
 use crate::git::{self, Git};
 use crate::lines::Text;
-use crate::merge::{OnConflict, merge};
+use crate::merge::overlay;
 
 /// While one of these exists, the next commit concludes that operation.
 const UNFINISHED: [&str; 5] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
@@ -79,9 +79,9 @@ fn restage(checkout: &Checkout, parent: Option<&str>, entries: &[Entry<'_>], env
     for entry in entries {
         let before = parent.map(|parent| checkout.version(parent, entry.name, environment)).unwrap_or_default();
         let staged = Text::new(git.read(&["cat-file", "blob", &format!(":0:{}", entry.name)]).ok());
-        let merged = merge(&before, &staged, &checkout.version("HEAD", entry.name, environment), OnConflict::KeepOurs);
-        if let Some(merged) = merged.filter(|merged| merged.bytes() != staged.bytes()) {
-            listing += &entry.listing(&git, merged.bytes(), false)?;
+        let joined = overlay(&before, &staged, &checkout.version("HEAD", entry.name, environment));
+        if joined.as_deref() != staged.bytes() {
+            listing += &entry.listing(&git, joined.as_deref(), false)?;
         }
     }
     git::run(git.plain().args(["update-index", "-z", "--index-info"]), listing.as_bytes()).map(drop)

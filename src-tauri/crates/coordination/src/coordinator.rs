@@ -15,6 +15,7 @@ use recall_store::live::{Expiry, Live, LiveKey, TrackedFile};
 
 use crate::checkout::Checkout;
 use crate::presence::Party;
+use crate::snapshots::Damage;
 use crate::unhooked::Sighting;
 
 pub(crate) const HOUR: SignedDuration = SignedDuration::from_hours(1);
@@ -75,6 +76,7 @@ pub struct Coordinator<'a> {
     pub(crate) running: OnceCell<Vec<(ChatId, ChatState)>>,
     pub(crate) transcripts: OnceCell<Vec<Transcript>>,
     pub(crate) sightings: OnceCell<Vec<Sighting>>,
+    pub(crate) damage: RefCell<HashMap<LiveKey, Damage>>,
 }
 
 impl<'a> Coordinator<'a> {
@@ -86,7 +88,7 @@ impl<'a> Coordinator<'a> {
         surroundings: &'a dyn Surroundings,
         now: Timestamp,
     ) -> Self {
-        let (checkouts, parties, running, transcripts, sightings) = Default::default();
+        let (checkouts, parties, running, transcripts, sightings, damage) = Default::default();
         Self {
             live,
             places,
@@ -99,6 +101,7 @@ impl<'a> Coordinator<'a> {
             running,
             transcripts,
             sightings,
+            damage,
         }
     }
 

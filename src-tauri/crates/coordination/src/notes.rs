@@ -124,7 +124,7 @@ pub(crate) fn command(
         }
     };
     for (owner, files) in owners {
-        let files = files.iter().map(|(file, lines)| format!("{file} {}", at_lines(lines))).collect_vec();
+        let files = files.iter().map(|(file, lines)| place(file, lines)).collect_vec();
         text += &format!("\n{owner}\n- has changed {}", list(&files));
     }
     text += &format!("\n{}", narrower(me, threat, own));
@@ -190,23 +190,21 @@ pub(crate) fn doomed(culprit: &Named, cause: &str, files: &[&str], kept: &Result
 }
 
 /// For the chat whose lines a command turned out to have changed.
-pub(crate) fn lost(culprit: &Named, file: &str, lines: &str, kept: &Result<i64, String>) -> String {
+pub(crate) fn lost(culprit: &Named, place: &str, kept: &Result<i64, String>) -> String {
+    format!("{culprit} changed or removed your uncommitted work in {place}. {}", way_back(kept))
+}
+
+/// For the chat that did it.
+pub(crate) fn damaged(owner: &Named, place: &str, kept: &Result<i64, String>) -> String {
     format!(
-        "{culprit} changed or removed your uncommitted work in {} {}. {}",
-        one_line(file),
-        at_lines(lines),
+        "Recall: you have just changed the uncommitted work of {owner} in {place}. Tell the user. {}",
         way_back(kept)
     )
 }
 
-/// For the chat that did it.
-pub(crate) fn damaged(owner: &Named, file: &str, lines: &str, kept: &Result<i64, String>) -> String {
-    let file = one_line(file);
-    format!(
-        "Recall: you have just changed {file} {}, the uncommitted work of {owner}. Tell the user. {}",
-        at_lines(lines),
-        way_back(kept)
-    )
+/// `src/cart.py lines 10-12`
+pub(crate) fn place(file: &str, lines: &str) -> String {
+    format!("{} {}", one_line(file), at_lines(lines))
 }
 
 pub(crate) fn not_kept(why: &str) -> String {

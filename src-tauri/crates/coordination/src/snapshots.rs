@@ -2,6 +2,7 @@
 //!
 //! Invariant: a restore never replaces newer work unless it is forced, and then keeps that work in a snapshot too.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -21,6 +22,16 @@ use crate::{disk, notes};
 const LARGEST_SNAPSHOT: usize = 32 << 20;
 /// For all snapshots together, compressed. The oldest make way.
 const ROOM: i64 = 256 << 20;
+/// A formatter can change hundreds of files, and a chat hears of only this many.
+const MOST_REPORTS: usize = 6;
+
+/// What has been kept and said so far about the harm that one chat's command did.
+#[derive(Default)]
+pub(crate) struct Damage {
+    snapshot: Option<i64>,
+    /// How many files each owner has heard of.
+    told: BTreeMap<LiveKey, usize>,
+}
 
 impl Coordinator<'_> {
     /// Newest first.
@@ -83,13 +94,31 @@ impl Coordinator<'_> {
                 LARGEST_SNAPSHOT >> 20
             )));
         }
-        let kept = |seen: &mut Seen| {
-            let owners = seen.ledger.claims().iter().map(|claim| claim.chat).unique().collect();
-            let base = self.base_of(seen).bytes().map(<[u8]>::to_vec).or_else(|| seen.ledger.before_chats(&seen.text));
-            let (path, content) = (seen.file.path.clone(), seen.text.bytes().map(<[u8]>::to_vec));
-            KeptFile { mode: disk::mode(&path), path, version: seen.version(), owners, content, base }
+        let files = files.iter_mut().map(|seen| self.kept_file(seen)).collect_vec();
+        self.live.add_snapshot(cause, culprit, &files, ROOM, self.now)
+    }
+
+    fn kept_file(&self, seen: &mut Seen) -> KeptFile {
+        let owners = seen.ledger.claims().iter().map(|claim| claim.chat).unique().collect();
+        let base = self.base_of(seen).bytes().map(<[u8]>::to_vec).or_else(|| seen.ledger.before_chats(&seen.text));
+        let (path, content) = (seen.file.path.clone(), seen.text.bytes().map(<[u8]>::to_vec));
+        KeptFile { mode: disk::mode(&path), path, version: seen.version(), owners, content, base }
+    }
+
+    /// Adds a file to the one snapshot of all that `culprit`'s command turns out to have changed.
+    fn keep_afterwards(&self, culprit: LiveKey, before: Option<Seen>) -> Result<i64, String> {
+        let mut before = before.ok_or("the change came without warning")?;
+        let snapshot = self.damage.borrow().get(&culprit).and_then(|damage| damage.snapshot);
+        let id = match snapshot {
+            Some(id) => self
+                .live
+                .add_to_snapshot(id, &self.kept_file(&mut before))
+                .map(|()| id)
+                .map_err(|error| error.to_string())?,
+            None => self.try_to_keep("a command", culprit, &mut [before])?,
         };
-        self.live.add_snapshot(cause, culprit, &files.iter_mut().map(kept).collect_vec(), ROOM, self.now)
+        self.damage.borrow_mut().entry(culprit).or_default().snapshot = Some(id);
+        Ok(id)
     }
 
     /// Keeps files whose owners' lines `culprit` is about to destroy, and tells those owners.
@@ -127,44 +156,55 @@ impl Coordinator<'_> {
     pub(crate) fn report_losses(
         &self,
         seen: &Seen,
-        before: Option<Seen>,
+        mut before: Option<Seen>,
         version: i64,
         losses: &[Loss],
         runner: Author,
     ) -> Result<()> {
         let blamed = losses.iter().filter_map(|loss| Some(((loss.by.or(runner)?, loss.owner), loss.lines.clone())));
-        let (mut before, mut kept) = (before.into_iter().collect_vec(), None);
+        let mut kept = None;
         for ((culprit, owner), lines) in blamed.into_group_map().into_iter().sorted_by_key(|(pair, _)| *pair) {
             let is_known = kept.is_none() && self.live.was_kept(&seen.file.path, version, culprit, self.ago(HOUR))?;
             if culprit == owner || is_known || !self.party(owner)?.is_live {
                 continue;
             }
-            let kept = kept.get_or_insert_with(|| match before.is_empty() {
-                true => Err("the change came without warning".to_owned()),
-                false => self.try_to_keep("a command", culprit, &mut before),
-            });
+            let kept = kept.get_or_insert_with(|| self.keep_afterwards(culprit, before.take()));
             if self.rule(Situation::Shell, &seen.file) != Rule::Off {
-                let (by, of, lines) = (self.party(culprit)?, self.party(owner)?, lines::spell(lines));
-                if by.chat.hooked {
-                    self.introduce(culprit, &of)?;
-                }
-                self.post(
-                    LetterKind::Report,
-                    Some(culprit),
-                    owner,
-                    None,
-                    notes::lost(&self.named(&by.chat), &seen.file.name, &lines, kept),
-                )?;
-                self.post(
-                    LetterKind::Postponed,
-                    Some(owner),
-                    culprit,
-                    None,
-                    notes::damaged(&self.named(&of.chat), &seen.file.name, &lines, kept),
-                )?;
+                self.tell_of_damage(culprit, owner, notes::place(&seen.file.name, &lines::spell(lines)), kept)?;
             }
         }
         Ok(())
+    }
+
+    fn tell_of_damage(
+        &self,
+        culprit: LiveKey,
+        owner: LiveKey,
+        place: String,
+        kept: &Result<i64, String>,
+    ) -> Result<()> {
+        let place = {
+            let mut damage = self.damage.borrow_mut();
+            let told = damage.entry(culprit).or_default().told.entry(owner).or_default();
+            *told += 1;
+            match (*told).cmp(&MOST_REPORTS) {
+                Ordering::Less => place,
+                Ordering::Equal => format!("{place}, and perhaps further files"),
+                Ordering::Greater => return Ok(()),
+            }
+        };
+        let (by, of) = (self.party(culprit)?, self.party(owner)?);
+        if by.chat.hooked {
+            self.introduce(culprit, &of)?;
+        }
+        self.post(LetterKind::Report, Some(culprit), owner, None, notes::lost(&self.named(&by.chat), &place, kept))?;
+        self.post(
+            LetterKind::Postponed,
+            Some(owner),
+            culprit,
+            None,
+            notes::damaged(&self.named(&of.chat), &place, kept),
+        )
     }
 
     /// Holds a copy of the file for as long as it stays as it is, in case a command turns out to destroy it.

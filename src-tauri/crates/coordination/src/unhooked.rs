@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use recall_core::Result;
-use recall_core::event::{Edit, EventKind, Operation, Said, Speaker};
+use recall_core::event::{Edit, EventKind, Operation, Outcome, Said, Speaker, ToolKind};
 use recall_core::hook::ChatState;
 use recall_core::redact::redact;
 use recall_core::text;
@@ -16,6 +16,7 @@ use crate::disk;
 use crate::ledger::{Credit, Evidence};
 use crate::lines::LineHash;
 use crate::presence::prompts;
+use crate::shell::Script;
 
 const TAIL: u64 = 512 << 10;
 /// Only the newest transcripts are read inside a hook.
@@ -30,7 +31,7 @@ pub(crate) struct Sighting {
 
 impl Coordinator<'_> {
     /// Credits the chats without hooks that wrote lines of this change in the last hour.
-    pub(crate) fn credit_unhooked(&self, path: &Path, credit: &mut Credit) -> Result<()> {
+    pub(crate) fn credit_unhooked(&self, path: &Path, changed: i64, credit: &mut Credit) -> Result<()> {
         let transcripts = self.unhooked_transcripts(self.ago(HOUR))?;
         let read =
             || transcripts.into_iter().take(MOST_IN_A_HOOK).filter_map(|transcript| self.sight(transcript)).collect();
@@ -41,7 +42,35 @@ impl Coordinator<'_> {
                 credit.recognise(chat.key, evidence);
             }
         }
+        let mut runners =
+            self.sightings.get().into_iter().flatten().filter(|sighting| self.ran_on(sighting, path, changed));
+        if let (Some(sighting), None) = (runners.next(), runners.next())
+            && let Some(chat) = self.register(sighting)?
+        {
+            credit.assume(chat.key);
+        }
         Ok(())
+    }
+
+    /// Whether the step that was under way when a file changed was a command that names it. A transcript does not say
+    /// when a command began, so one that names no file proves nothing.
+    fn ran_on(&self, Sighting { tail, .. }: &Sighting, path: &Path, changed: i64) -> bool {
+        let changed = changed / 1_000_000;
+        let next = tail.events.iter().position(|event| event.at.is_some_and(|at| at.as_millisecond() >= changed));
+        let step = next
+            .filter(|next| *next > 0)
+            .and_then(|next| tail.events[next..].iter().find(|event| !matches!(event.kind, EventKind::Usage(_))));
+        let (Some(EventKind::Tool(call)), Some(folder)) = (step.map(|event| &event.kind), &tail.facts.folder) else {
+            return false;
+        };
+        let names_it = || {
+            Script::read(&call.subject, Path::new(folder), self.environment)
+                .reach
+                .named
+                .iter()
+                .any(|named| named == path)
+        };
+        call.kind == ToolKind::Shell && call.outcome != Outcome::Refused && names_it()
     }
 
     /// The transcripts that moved after `since` and that no hook has named, newest first.

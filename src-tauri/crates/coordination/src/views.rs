@@ -79,7 +79,7 @@ pub struct Overlap {
 pub struct ChatMessage {
     #[ts(type = "number")]
     pub at: i64,
-    /// A chat's id, `recall` for a notice, or `person` for Resolve.
+    /// A chat's id, or `person` for Resolve.
     pub from: String,
     pub to: ChatId,
     pub text: String,

@@ -2,6 +2,7 @@
 
 mod chats;
 mod conventions;
+mod coordination;
 mod durability;
 mod engine;
 mod install;

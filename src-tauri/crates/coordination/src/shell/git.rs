@@ -128,7 +128,14 @@ impl Walk<'_> {
 
     fn checkout(&mut self, words: &[String]) {
         let arguments = Arguments::parse(words, &["-b", "-B", "--orphan"]);
-        let is_path = |word: &str| word.starts_with(':') || word.contains('*') || self.path(word).exists();
+        let is_deleted = |word: &str| {
+            let path = self.entry(word);
+            let in_head =
+                |checkout: Checkout| checkout.commit_id(&format!("HEAD:{}", checkout.name_of(&path)), self.environment);
+            Checkout::around(&path).and_then(in_head).is_some()
+        };
+        let is_path =
+            |word: &str| word.starts_with(':') || word.contains('*') || self.path(word).exists() || is_deleted(word);
         let guessed = usize::from(arguments.operands.first().is_some_and(|first| !is_path(first)));
         let (revisions, paths) = arguments.operands.split_at(arguments.before_dashes.unwrap_or(guessed));
         if arguments.has(BY_HAND) {
@@ -148,7 +155,11 @@ impl Walk<'_> {
     /// Unless it is forced, git takes uncommitted work along or refuses.
     fn change_branch(&mut self, verb: &'static str, is_forced: bool, exists: bool) {
         self.script.reach.switches |= exists;
-        if is_forced { self.discard(verb, &[], Takes::TRACKED) } else { self.checks_out() }
+        if is_forced {
+            self.discard(verb, &[], Takes::TRACKED);
+        } else if exists {
+            self.checks_out();
+        }
     }
 
     fn restore(&mut self, words: &[String]) {

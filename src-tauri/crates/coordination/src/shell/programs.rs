@@ -65,6 +65,8 @@ impl Walk<'_> {
             "find" => self.find(words),
             "xargs" => self.xargs(words),
             "recall" => self.checks_out(),
+            // Codex fires the hooks of an edit for this as well.
+            "apply_patch" => {}
             "sed" if !arguments.has(&["-i", "-I", "--in-place"]) => {}
             "sed" => {
                 let arguments = Arguments::parse(words, &["-e", "-f", "--expression", "--file"]);
@@ -78,7 +80,7 @@ impl Walk<'_> {
             _ if is_shell(name) => self.run_shell(words),
             _ => {
                 self.could_write_anything();
-                self.may_write_each(&arguments.operands);
+                arguments.operands.iter().for_each(|word| self.may_write_mentioned(word));
             }
         }
     }
@@ -220,6 +222,12 @@ impl Walk<'_> {
                 self.could_write_anything();
             }
         }
+    }
+
+    /// An argument or a here-document can be a program of its own, which names its files between quotes.
+    pub(super) fn may_write_mentioned(&mut self, text: &str) {
+        let quoted = text.split(['"', '\'', '\n']).filter(|part| part.contains(['.', '/']));
+        self.may_write_each(&[text].into_iter().chain(quoted).collect::<Vec<_>>());
     }
 
     pub(super) fn may_write(&mut self, path: PathBuf) {

@@ -84,6 +84,10 @@ impl Walk<'_> {
             "pipeline" => children(node).into_iter().for_each(|part| walk.in_subshell(|walk| walk.node(part, source))),
             "file_redirect" => walk.redirect(node, source),
             "heredoc_body" if feeds_a_shell(node, source) => walk.in_subshell(|walk| walk.source(text(node, source))),
+            "heredoc_body" if walk.script.reach.writes_anything => {
+                walk.may_write_mentioned(text(node, source));
+                walk.children(node, source);
+            }
             "variable_assignment" => walk.assign(node, source),
             "for_statement" => walk.each(node, source),
             "function_definition" => {

@@ -49,6 +49,13 @@ impl Live {
         Ok(self.chats_where("id = ?1", [id.to_string()])?.pop())
     }
 
+    /// The folders of the chats that moved after `since`.
+    pub fn folders_since(&self, since: Timestamp) -> Result<Vec<PathBuf>> {
+        self.rows("SELECT DISTINCT folder FROM chats WHERE seen_at >= ?1", [since.as_millisecond()], |row| {
+            path_at(row, 0)
+        })
+    }
+
     pub fn chats_in_process(&self, process: &str) -> Result<Vec<KnownChat>> {
         self.chats_where("process = ?1", [process])
     }

@@ -79,7 +79,7 @@ impl Live {
                 Err(error) if is_busy(&error) && started.elapsed() < patience => {
                     std::thread::sleep(Duration::from_millis(1));
                 }
-                outcome => return outcome,
+                outcome => return self.connection.busy_timeout(patience).and(outcome),
             }
         }
     }

@@ -64,7 +64,7 @@ impl Live {
         outcome
     }
 
-    fn add_to_snapshot(&self, snapshot: i64, file: &KeptFile) -> Result<()> {
+    pub fn add_to_snapshot(&self, snapshot: i64, file: &KeptFile) -> Result<()> {
         let packed = |bytes: &Option<Vec<u8>>| bytes.as_deref().map(compress).transpose();
         let owners = serde_json::to_string(&file.owners)?;
         self.run(

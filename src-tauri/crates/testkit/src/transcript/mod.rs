@@ -44,7 +44,7 @@ pub struct Usage {
 #[derive(Clone)]
 pub struct Transcript {
     pub(crate) format: &'static dyn Format,
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
     pub(crate) model: String,
     pub(crate) turn: String,
     root: PathBuf,

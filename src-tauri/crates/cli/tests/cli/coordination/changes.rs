@@ -1,0 +1,79 @@
+//! `recall changes` and `recall worktree`.
+
+use super::*;
+
+#[test]
+fn one_chats_lines_are_shown_committed_and_undone_in_a_shared_file() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "first");
+    a.write("src/new.py", "");
+    set(&mut b, CART, 14, "second");
+    repo.write(TAX, "staged by hand\n");
+    repo.git(&["add", TAX]);
+    let working = repo.read(CART);
+
+    let diff = home.recall(&["changes", "show", &a.id()]).ok();
+    assert!(diff.contains("-limit_10 = 10\n+limit_10 = first\n") && !diff.contains("second"), "{diff}");
+    home.recall(&["changes", "commit", &a.id(), "-m", "Raise"]).ok();
+    assert_eq!(repo.git(&["show", "HEAD:src/cart.py"]), source().replace(&line(10), "limit_10 = first"));
+    assert_eq!(repo.git(&["status", "--short"]), " M src/cart.py\nM  src/tax.py\n");
+    assert_eq!(repo.read(CART), working);
+
+    assert!(home.recall(&["changes", "undo", &b.id()]).fails(1).contains("--yes"));
+    home.recall(&["changes", "undo", &b.id(), "--yes"]).ok();
+    assert_eq!(repo.git(&["status", "--short"]), "M  src/tax.py\n");
+    home.recall(&["snapshots", "restore", "--yes"]).ok();
+    assert_eq!(repo.read(CART), working);
+}
+
+#[test]
+fn committing_each_chat_in_turn_leaves_a_clean_tree() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    a.shell("mv src/tax.py src/duty.py");
+    set(&mut b, "src/duty.py", 5, "b");
+    set(&mut a, CART, 10, "a");
+    assert!(set(&mut b, CART, 10, "b").stopped);
+    set(&mut b, CART, 10, "b");
+
+    let refusal = home.recall(&["changes", "commit", &b.id(), "-m", "Too early"]).fails(1);
+    assert!(refusal.contains(&format!("src/cart.py:10 with {}", a.id())), "{refusal}");
+    for chat in [a.id(), b.id()] {
+        home.recall(&["changes", "commit", &chat, "-m", "Work"]).ok();
+    }
+    assert_eq!(repo.git(&["status", "--short"]), "");
+    assert_eq!(repo.git(&["show", "HEAD~:src/duty.py"]), source());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_persons_commit_hook_can_refuse() {
+    let home = home();
+    let repo = shop(&home);
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho not on Fridays >&2; exit 1\n");
+    std::fs::set_permissions(repo.join(".git/hooks/pre-commit"), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+        .unwrap();
+    let mut a = home.live_claude(repo.path(), "Raise");
+    set(&mut a, CART, 10, "a");
+    assert!(home.recall(&["changes", "commit", &a.id(), "-m", "Raise"]).fails(1).contains("not on Fridays"));
+    assert_eq!(repo.git(&["status", "--short"]), " M src/cart.py\n");
+}
+
+#[test]
+fn a_chat_moves_its_own_lines_to_a_worktree() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    set(&mut b, CART, 40, "b");
+    b.shell("recall worktree > ~/folder");
+
+    let worktree = Repo::at(home.path(), home.read("folder").trim_end().as_ref());
+    assert_eq!(worktree.read(CART), source().replace(&line(40), "limit_40 = b"));
+    assert_eq!(repo.read(CART), source().replace(&line(10), "limit_10 = a"));
+    assert!(worktree.git(&["branch", "--show-current"]).starts_with("recall/codex-"));
+    assert!(home.recall(&["changes", &b.id()]).ok().contains("+limit_40 = b"));
+}

@@ -1,0 +1,110 @@
+//! The shell guard, and the snapshots that make its retry safe.
+
+use super::*;
+
+#[test]
+fn a_hard_reset_is_stopped_once_and_every_byte_comes_back() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    set(&mut b, TAX, 10, "b");
+    let work = repo.read(CART);
+
+    let refusal = b.shell("git reset --hard");
+    assert_stopped_for(&refusal, &a);
+    assert!(refusal.contains("src/cart.py line 10") && refusal.contains("--worktree -- src/tax.py`"), "{refusal:?}");
+    assert_silent(&b.shell("git reset --hard"));
+    assert_eq!(repo.read(CART), source());
+    assert!(a.stop("Done").contains("recall snapshots restore 1 --yes"));
+
+    assert_eq!(home.recall(&["snapshots", "--json"]).json()[0]["cause"], "git reset --hard");
+    assert!(home.recall(&["snapshots", "restore", "1"]).fails(1).contains("--yes"));
+    home.recall(&["snapshots", "restore", "1", "--yes"]).ok();
+    assert_eq!(repo.read(CART), work);
+    assert_stopped_for(&b.shell("git reset --hard"), &a);
+}
+
+#[test]
+fn only_commands_that_would_take_the_lines_are_stopped() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    a.write("docs/new.md", "New words\n");
+    set(&mut b, TAX, 10, "b");
+    for command in ["git stash", "git add -A", "git commit -am x", "git clean -fd", "rm -r docs", "echo > src/cart.py"]
+    {
+        assert_stopped_for(&b.begin_shell(command).heard, &a);
+    }
+    for command in ["git clean -f", "git add src/tax.py && git commit -qm Tax", "git switch -qc fix", "rm src/tax.py"] {
+        assert_silent(&b.shell(command));
+    }
+    repo.git(&["add", CART]);
+    assert_silent(&b.shell("git restore src/cart.py"));
+    assert_stopped_for(&b.shell("git commit -m Everything"), &a);
+}
+
+#[test]
+fn a_command_that_could_not_be_judged_is_reported_to_both_with_a_snapshot() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    repo.write("format.sh", "sed -i.bak 's/= a$/= formatted/' src/cart.py; rm src/cart.py.bak");
+    set(&mut a, CART, 10, "a");
+    let work = repo.read(CART);
+    assert_told_of(&b.shell("sh format.sh"), &a);
+    assert_told_of(&a.prompt("go on"), &b);
+
+    let formatted = repo.read(CART);
+    assert!(home.recall(&["snapshots", "restore", "--yes"]).fails(1).contains("newer work"));
+    home.recall(&["snapshots", "restore", "--yes", "--force"]).ok();
+    assert_eq!(repo.read(CART), work);
+    home.recall(&["snapshots", "restore", "2", "--yes", "--force"]).ok();
+    assert_eq!(repo.read(CART), formatted);
+}
+
+#[test]
+fn bringing_back_a_file_that_another_chat_deleted_is_stopped() {
+    let home = home();
+    let (mut a, mut b) = pair(&home, &shop(&home));
+    a.shell("rm src/cart.py");
+    assert_stopped_for(&b.shell("git checkout src/cart.py"), &a);
+}
+
+#[test]
+fn all_that_one_script_destroyed_is_in_one_snapshot() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    set(&mut a, TAX, 10, "a");
+    let work = repo.git(&["diff"]);
+    assert_told_of(&b.shell("git diff --name-only | xargs git checkout -q --"), &a);
+    home.recall(&["snapshots", "restore", "--yes"]).ok();
+    assert_eq!(repo.git(&["diff"]), work);
+}
+
+#[test]
+fn a_restore_keeps_newer_work_elsewhere_in_the_file() {
+    let home = home();
+    let repo = shop(&home);
+    configure(&home, "[coordination]\nshell = 'tell'\n");
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    assert_told_of(&b.shell("git checkout ."), &a);
+    set(&mut b, CART, 40, "b");
+    assert!(home.recall(&["snapshots", "restore", "--yes"]).ok().contains("merged with newer work"));
+    assert_eq!(repo.read(CART), source().replace(&line(10), "limit_10 = a").replace(&line(40), "limit_40 = b"));
+}
+
+#[test]
+fn both_chats_hear_of_a_switch_of_branch() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    repo.git(&["branch", "release"]);
+    set(&mut a, CART, 10, "a");
+    assert_told_of(&b.shell("git switch -q release"), &a);
+    assert!(a.prompt("go on").contains("to branch release"));
+}
