@@ -9,8 +9,13 @@ use crate::hook::common::{self, Caller};
 use crate::hook::{Fields, Wire};
 use crate::patch;
 
-pub(crate) const WIRE: Wire =
-    Wire { caller: common::caller, moment, hears_notes: common::hears_around_tools, reply, silent: "{}" };
+pub(crate) const WIRE: Wire = Wire { caller, moment, hears_notes: common::hears_around_tools, reply, silent: "{}" };
+
+/// A subagent has a `session_id` of its own.
+fn caller(fields: &Fields) -> Option<Caller> {
+    let own = common::caller(fields)?;
+    Some(Caller { chat: fields.name("parent_agent_id").unwrap_or(own.chat), ..own })
+}
 
 fn moment(fields: &Fields, caller: &Caller) -> Option<Moment> {
     let mut moment = common::moment(fields, caller, action, &["AskUserQuestion", "ask_user"])?;
@@ -20,7 +25,9 @@ fn moment(fields: &Fields, caller: &Caller) -> Option<Moment> {
     {
         tool.action = patch::parse(&text, &caller.folder).map_or(Action::Other, Action::Edit);
     }
-    Some(moment)
+    // A subagent's prompt is not the person's, and the end of its turn is not the end of the chat's.
+    let is_of_a_tool = matches!(moment, Moment::BeforeTool(_) | Moment::AfterTool { .. });
+    (caller.subagent.is_none() || is_of_a_tool).then_some(moment)
 }
 
 fn action(tool: &str, input: &Fields, folder: &Path) -> Option<Action> {

@@ -87,6 +87,13 @@ fn answers_in_each_agents_words(
 }
 
 #[test]
+fn a_copilot_subagent_works_for_its_parent_and_does_not_end_its_turn() {
+    let fields = json!({"agent_id": "c1", "parent_agent_id": "top", "tool_name": "Read"});
+    assert_eq!(call(Agent::Copilot, "PreToolUse", fields.clone()).unwrap().chat.native(), "top");
+    assert_eq!(call(Agent::Copilot, "Stop", fields), None);
+}
+
+#[test]
 fn a_claude_hook_that_cursor_runs_is_silent_in_cursors_words() {
     let payload = br#"{"hook_event_name": "PreToolUse", "session_id": "c1", "cwd": "/", "cursor_version": "3"}"#;
     assert_eq!(parse(Agent::Claude, payload).unwrap(), None);
