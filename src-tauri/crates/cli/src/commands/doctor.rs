@@ -73,14 +73,10 @@ fn facts(row: &DoctorRow, now: Timestamp) -> impl Iterator<Item = String> {
         let times = format!("{} ms on average, {} ms at most", hooks.mean_ms, hooks.slowest_ms);
         format!("{}'s hooks: {calls}, {times}, last {last}", hooks.agent.title())
     });
-    let unread = (row.skipped_lines + row.unknown_records > 0).then(|| {
-        let lines = text::count(row.skipped_lines as usize, "damaged line");
-        format!(
-            "{}: skipped {lines}, and kept {} for a later release",
-            row.root,
-            text::count(row.unknown_records as usize, "unknown record")
-        )
-    });
+    let unread = [(row.skipped_lines, "skipped", "damaged line"), (row.unknown_records, "archived", "unknown record")];
+    let unread = unread.into_iter().filter(|(number, ..)| *number > 0);
+    let unread =
+        unread.map(|(number, verb, noun)| format!("{}: {verb} {}", row.root, text::count(number as usize, noun)));
     reason.chain(unread).chain(limit).chain(hooks)
 }
 

@@ -120,3 +120,16 @@ fn doctor_masks_the_account_and_gives_each_problem_a_remedy() {
     assert_eq!(claude["problems"], json!([problem]));
     assert!(home.recall(&["doctor"]).ok().contains("config.toml line 2 is wrong"));
 }
+
+#[test]
+fn doctor_warns_of_a_root_whose_files_yield_no_chat() {
+    let home = home();
+    home.write(
+        ".codex/sessions/rollout-2026-12-25T11-58-28-01a2ad11-1828-7281-b90a-1f060acc77ef.jsonl",
+        "{\"new\": 1}\n",
+    );
+    home.recall(&["install"]).ok();
+    home.recall(&["index"]).ok();
+    let codex = row(&home, "codex");
+    assert!(codex["problems"].to_string().contains("upgrade Recall"), "{codex:#}");
+}

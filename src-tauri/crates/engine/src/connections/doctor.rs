@@ -161,6 +161,10 @@ impl Api {
             let message = format!("cannot read {}", self.environment.abbreviate(&file.path));
             row.note(Error::failed(message).cause(&file.reason).hint(remedy));
         }
+        if summary.chats == 0 && summary.unreadable.is_empty() && summary.skipped_lines + summary.unknown_records > 0 {
+            let files = text::count(summary.files as usize, "file");
+            row.note(Error::failed(format!("no chat could be read from its {files}")).hint(remedy));
+        }
         if let Some(more @ 1..) = summary.unreadable.len().checked_sub(MOST_UNREADABLE_FILES) {
             row.note(Error::failed(format!("cannot read {}", text::count(more, "more file"))).hint(remedy));
         }

@@ -63,6 +63,8 @@ impl Editor<'_> {
             }
         }
         ours.retain(|entry| report.others.iter().all(|other| other.part != entry.part));
+        // What runs no `recall` at all is nobody's business here.
+        report.others.retain(|other| other.program.is_some());
         for (file, entries, what) in by_file(&ours) {
             report.record(self.change(file, what, |editor, text| editor.restored(file, &entries, text)));
         }
