@@ -133,3 +133,24 @@ fn doctor_warns_of_a_root_whose_files_yield_no_chat() {
     let codex = row(&home, "codex");
     assert!(codex["problems"].to_string().contains("upgrade Recall"), "{codex:#}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_chats_start_hands_autopilot_a_new_root() {
+    use recall_testkit::desktop::eventually;
+
+    let home = used(&[".claude/projects"]);
+    home.recall(&["autopilot", "on"]).ok();
+    home.write(".codex/history.jsonl", "");
+    home.hook("claude", &json!({"hook_event_name": "SessionStart", "session_id": "c1", "cwd": home.path()})).ok();
+    eventually(|| Some(row(&home, "codex")).filter(|codex| codex["connected"] == true).ok_or("not connected".into()));
+}
+
+#[test]
+fn doctor_tells_of_a_hook_that_failed() {
+    let home = home();
+    Ran::of(&mut home.recall_command(&["hook", "--agent", "codex"]), b"not JSON").ok();
+    let own = row(&home, "recall");
+    assert_eq!(own["state"], "needs attention");
+    assert!(own["problems"][0]["message"].as_str().unwrap().starts_with("Codex's hooks failed 1 time"), "{own:#}");
+}
