@@ -12,6 +12,7 @@ mod gemini;
 mod hermes;
 pub mod hook;
 pub mod install;
+pub mod instructions;
 mod opencode;
 pub mod patch;
 mod pi;

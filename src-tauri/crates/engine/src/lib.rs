@@ -7,6 +7,7 @@ pub mod chats;
 pub mod connections;
 pub mod coordination;
 pub mod indexing;
+pub mod instructions;
 pub mod log;
 pub mod privacy;
 pub mod resume;

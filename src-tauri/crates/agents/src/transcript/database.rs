@@ -63,7 +63,7 @@ impl Database {
         mut each: impl FnMut(&mut Intake<'_>, Json<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut statement = self.0.prepare_cached(query)?;
-        let columns: Vec<_> = statement.column_names().into_iter().map(str::to_owned).collect();
+        let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
         let (mut rows, mut parser) = (statement.query(parameters)?, Parser::default());
         while let Some(row) = rows.next()? {
             match object(row, &columns)?.as_deref().ok_or(Flaw::TooLong).and_then(|text| parser.parse(text)) {

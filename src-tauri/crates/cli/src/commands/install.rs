@@ -157,7 +157,7 @@ fn headline(root: &RootReport, dry_run: bool, wording: &Wording) -> String {
     }
 }
 
-fn diff_line(line: &str) -> String {
+pub fn diff_line(line: &str) -> String {
     match line.chars().next() {
         Some('+') => paint(GOOD, line),
         Some('-') => paint(BAD, line),

@@ -14,6 +14,7 @@ mod open;
 mod private;
 mod recent;
 mod resolve;
+mod rules;
 mod search;
 mod secrets;
 mod setup;
@@ -65,6 +66,8 @@ enum Command {
     Index(index::Args),
     /// Look after what agents are told
     Memory(memory::Args),
+    /// Show which agent reads which instruction file, and share their rules
+    Rules(rules::Args),
     /// Erase a chat or a project from Recall for good
     Forget(forget::Args),
     /// Keep what is said for a while out of Recall
@@ -107,6 +110,7 @@ impl Cli {
             Command::Stats(args) => stats::run(api, args),
             Command::Index(args) => index::run(api, args),
             Command::Memory(args) => memory::run(api, args),
+            Command::Rules(args) => rules::run(api, args),
             Command::Forget(args) => forget::run(api, args),
             Command::Private(args) => private::run(api, args),
             Command::Daemon => daemon::run(api),

@@ -10,6 +10,7 @@ mod live;
 mod mcp;
 mod privacy;
 mod resume;
+mod rules;
 mod search;
 mod setup;
 mod stores;

@@ -12,7 +12,7 @@ mod ledger;
 mod program;
 mod purge;
 mod retention;
-mod settings_file;
+pub(crate) mod settings_file;
 mod setup;
 mod uninstall;
 mod views;

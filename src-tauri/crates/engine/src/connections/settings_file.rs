@@ -15,7 +15,7 @@ const LARGEST_FILE: u64 = 64 << 20;
 const MOST_LINKS: usize = 40;
 
 /// The file that `path` leads to through any links, whether or not it exists.
-pub(super) fn target(path: &Path) -> PathBuf {
+pub(crate) fn target(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let last = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default();
     let resolve =
@@ -24,7 +24,7 @@ pub(super) fn target(path: &Path) -> PathBuf {
 }
 
 /// `None` only if there is no such file.
-pub(super) fn read(path: &Path) -> Result<Option<String>> {
+pub(crate) fn read(path: &Path) -> Result<Option<String>> {
     let file = match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         file => file?,
@@ -39,7 +39,7 @@ pub(super) fn read(path: &Path) -> Result<Option<String>> {
 }
 
 /// Replacing a file needs only its folder to be writable, so the file's own permissions must be asked.
-pub(super) fn ensure_writable(target: &Path) -> Result<()> {
+pub(crate) fn ensure_writable(target: &Path) -> Result<()> {
     if target.metadata().is_ok_and(|file| file.permissions().readonly()) {
         return Err(Error::refused("it is read-only")
             .hint("make it writable, or make the change wherever it is generated from, then run this again"));
@@ -48,7 +48,7 @@ pub(super) fn ensure_writable(target: &Path) -> Result<()> {
 }
 
 /// Turns `before` into `after`, where `None` is no file. It does nothing, and is false, if the file is no longer `before`.
-pub(super) fn replace(target: &Path, before: Option<&str>, after: Option<&str>) -> Result<bool> {
+pub(crate) fn replace(target: &Path, before: Option<&str>, after: Option<&str>) -> Result<bool> {
     let draft = after.map(|text| draft(target, text)).transpose()?;
     // Agents write these files too, so the comparison comes last, after the slow work.
     if read(target)?.as_deref() != before {

@@ -1,0 +1,94 @@
+//! `recall rules`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use recall_core::{Agent, Result, text};
+use recall_engine::Api;
+use recall_engine::instructions::{InstructionRow, Instructions};
+use serde_json::json;
+
+use super::install::diff_line;
+use crate::terminal::{self, BOLD, DIM, WARN, paint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder of the repository
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// Copy the always-on rules that agents miss into AGENTS.md, and have CLAUDE.md import it
+    #[arg(long)]
+    write: bool,
+    /// Write without asking
+    #[arg(long, short, requires = "write")]
+    yes: bool,
+    /// Show the diff and change nothing
+    #[arg(long, requires = "write", conflicts_with = "yes")]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    if args.write {
+        return write(api, &args);
+    }
+    let instructions = api.instructions(&args.folder)?;
+    if args.json {
+        return terminal::print_json(&instructions);
+    }
+    print(api, &instructions)?;
+    if api.plan_shared_instructions(&args.folder).is_ok_and(|changes| !changes.is_empty()) {
+        writeln!(terminal::stdout(), "\n`recall rules --write` shares the always-on rules through AGENTS.md.")?;
+    }
+    Ok(())
+}
+
+fn print(api: &Api, instructions: &Instructions) -> Result<()> {
+    if instructions.files.is_empty() {
+        let folder = api.environment().abbreviate(&instructions.folder);
+        return Ok(writeln!(
+            terminal::stdout(),
+            "{} has no instruction files. Most agents read AGENTS.md.",
+            text::printable(&folder)
+        )?);
+    }
+    let names = |agents: &[Agent]| match agents {
+        [] => "-".to_owned(),
+        _ => agents.iter().map(|agent| agent.id()).collect::<Vec<_>>().join(" "),
+    };
+    let row = |file: &InstructionRow| {
+        let remark = match (file.personal, file.always_on) {
+            (true, _) => " (personal)",
+            (false, false) => " (scoped)",
+            (false, true) => "",
+        };
+        let name = text::one_line(&file.path) + &paint(DIM, remark);
+        vec![name, names(&file.read_by), paint(if remark.is_empty() { WARN } else { DIM }, names(&file.missed_by))]
+    };
+    let heading = ["File", "Read by", "Missed by"].map(|heading| paint(BOLD, heading)).to_vec();
+    terminal::print_table(&[], &std::iter::once(heading).chain(instructions.files.iter().map(row)).collect::<Vec<_>>())
+}
+
+fn write(api: &Api, args: &Args) -> Result<()> {
+    let changes = api.plan_shared_instructions(&args.folder)?;
+    if !args.json {
+        let mut lines = changes.iter().flat_map(|change| change.diff.lines());
+        lines.try_for_each(|line| writeln!(terminal::stdout(), "{}", diff_line(line)))?;
+    }
+    let (writes, files) = (!changes.is_empty() && !args.dry_run, text::count(changes.len(), "file"));
+    if writes {
+        terminal::confirm(&format!("Change {files}?"), args.yes)?;
+        api.share_instructions(&changes)?;
+    }
+    if args.json {
+        return terminal::print_json(&json!({"changes": changes, "written": writes}));
+    }
+    let summary = match (changes.is_empty(), writes) {
+        (true, _) => "Nothing to change.".to_owned(),
+        (false, true) => format!("Changed {files}."),
+        (false, false) => format!("Would change {files}."),
+    };
+    Ok(writeln!(terminal::stdout(), "{summary}")?)
+}
