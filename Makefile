@@ -21,9 +21,10 @@ lint: build-packages $(UI) $(PYTHON)/ruff
 	cargo fmt --all --check
 	npm --prefix ui run lint
 	npm --prefix ui run check
-	$(PYTHON)/ruff check --no-cache scripts
-	$(PYTHON)/ruff format --no-cache --check scripts
-	$(PYTHON)/mypy --strict --cache-dir target/mypy scripts
+	ui/node_modules/.bin/tsc --project hooks
+	$(PYTHON)/ruff check --no-cache scripts hooks
+	$(PYTHON)/ruff format --no-cache --check scripts hooks
+	$(PYTHON)/mypy --strict --cache-dir target/mypy scripts hooks
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 
 demo: build-packages $(UI)

@@ -22,6 +22,7 @@ mod guard;
 mod hook;
 mod ledger;
 mod lines;
+pub mod links;
 mod mail;
 mod merge;
 mod notes;

@@ -1,6 +1,7 @@
 //! Reads and saves `config.toml`. It is read afresh for each request, so edits by hand apply at once.
 
 use std::io::ErrorKind;
+use std::path::Path;
 
 use recall_core::{Config, Context, Error, Result};
 use recall_store::private;
@@ -17,7 +18,7 @@ impl Api {
 
     /// For callers that must carry on: wrong keys keep their defaults.
     pub fn config_and_problems(&self) -> (Config, Vec<Error>) {
-        match self.config_text() {
+        match self.text_of(&self.places.config()) {
             Ok(text) => Config::parse(&text),
             Err(error) => (Config::default(), vec![error]),
         }
@@ -25,7 +26,7 @@ impl Api {
 
     /// Sets `key` in the table at `tables`, and keeps the person's comments and other keys.
     pub fn set_config(&self, tables: &[&str], key: &str, value: impl Into<Value>) -> Result<()> {
-        let before = self.config_text()?;
+        let before = self.text_of(&self.places.config())?;
         let mut document: DocumentMut = before
             .parse::<DocumentMut>()
             .context("cannot change config.toml")
@@ -48,9 +49,9 @@ impl Api {
         if after == before { Ok(()) } else { private::write(&self.places.config(), after.as_bytes()) }
     }
 
-    fn config_text(&self) -> Result<String> {
-        let path = self.places.config();
-        match std::fs::read(&path) {
+    /// The text of a file that the person edits. A missing one is empty.
+    pub(crate) fn text_of(&self, path: &Path) -> Result<String> {
+        match std::fs::read(path) {
             Ok(bytes) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
             Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),

@@ -3,15 +3,18 @@
 mod autopilot;
 mod changes;
 mod completions;
+mod cost;
 mod daemon;
 mod doctor;
 mod forget;
 mod held;
 mod index;
 mod install;
+mod links;
 mod memory;
 mod open;
 mod private;
+mod projects;
 mod recent;
 mod resolve;
 mod rules;
@@ -24,6 +27,7 @@ mod stats;
 mod status;
 mod tui;
 mod uninstall;
+mod why;
 mod worktree;
 
 use clap::{Parser, Subcommand};
@@ -60,6 +64,14 @@ enum Command {
     Open(open::Args),
     /// Search as you type, and resume a chat
     Tui(tui::Args),
+    /// Name the chats behind a file, some of its lines or a commit
+    Why(why::Args),
+    /// Link commits to the chats that wrote them, ahead of time
+    Links(links::Args),
+    /// Show tokens and dollars by day, project, model, chat or commit
+    Cost(cost::Args),
+    /// Draw each project's activity by month
+    Projects(projects::Args),
     /// Show how much is archived
     Stats(stats::Args),
     /// Archive and index whatever is new in your agents' chats
@@ -107,6 +119,10 @@ impl Cli {
             Command::Show(args) => show::run(api, args),
             Command::Open(args) => open::run(api, args),
             Command::Tui(args) => tui::run(api, args),
+            Command::Why(args) => why::run(api, args),
+            Command::Links(args) => links::run(api, args),
+            Command::Cost(args) => cost::run(api, args),
+            Command::Projects(args) => projects::run(api, args),
             Command::Stats(args) => stats::run(api, args),
             Command::Index(args) => index::run(api, args),
             Command::Memory(args) => memory::run(api, args),

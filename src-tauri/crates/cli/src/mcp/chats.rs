@@ -1,6 +1,8 @@
 //! The tools that find and read chats.
 
+use itertools::Itertools;
 use recall_core::{Agent, Result, text};
+use recall_engine::links::WhyCommit;
 use recall_engine::search::{Audience, Excerpt, ExcerptRequest, FoundChat, SearchHit, SearchMode, SearchRequest};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -143,21 +145,50 @@ impl Tool for ReadChat {
     }
 }
 
-/// List the latest chats, newest first.
+/// List the latest chats, or with file or commit the chats that wrote that code.
 #[derive(Deserialize, JsonSchema)]
 pub struct RecentChats {
     #[serde(flatten)]
     filters: Filters,
     #[serde(default = "number::<15>")]
     limit: usize,
+    /// Absolute PATH, PATH:LINE or PATH:FIRST-LAST
+    file: Option<String>,
+    /// A sha in this repository, or in the folder given as project
+    commit: Option<String>,
 }
 
 impl Tool for RecentChats {
     const NAME: &str = "recent_chats";
 
     fn call(self, call: &Call) -> Result<String> {
+        let why = match (&self.file, &self.commit) {
+            (Some(file), _) => Some(call.api.why(file, &call.now)?),
+            (None, Some(commit)) => {
+                let here = call.api.environment();
+                let project =
+                    self.filters.project.as_ref().map(|project| here.expand(project)).filter(|it| it.is_dir());
+                Some(call.api.why_commit(project.as_ref().unwrap_or(&here.folder), commit, &call.now)?)
+            }
+            (None, None) => None,
+        };
+        if let Some(why) = why {
+            return Ok(block(why.commits.iter().take(self.limit.clamp(1, MOST_CHATS)).flat_map(describe_commit)));
+        }
         let request = SearchRequest { mode: SearchMode::Latest, ..self.filters.request(self.limit, call) };
         let results = call.api.search(&request, &call.now)?;
         Ok(if results.chats.is_empty() { results.notices.join("\n") } else { block(results.chats.iter().map(heading)) })
     }
+}
+
+fn describe_commit(commit: &WhyCommit) -> Vec<String> {
+    let subject = commit.subject.as_deref().map(text::quoted);
+    let name = commit.sha.as_ref().map_or("Not committed", |sha| &sha[..12]).to_owned();
+    let mut lines = vec![[Some(name), subject, commit.date.clone(), commit.lines()].into_iter().flatten().join(" · ")];
+    lines.extend(commit.chats.iter().map(|chat| {
+        let asked = chat.asked.as_deref().map(|asked| format!(" · asked {}", text::quoted(asked))).unwrap_or_default();
+        format!("  {} {} {}, {}{asked}", chat.chat_id, text::quoted(&chat.title), chat.deed(), chat.date)
+    }));
+    lines.extend(commit.chats.is_empty().then(|| "  Writer unknown.".to_owned()));
+    lines
 }

@@ -5,6 +5,7 @@
 
 mod chats;
 mod coordination;
+mod projects;
 mod tool;
 
 use recall_core::{Context, Result, VERSION};
@@ -23,6 +24,7 @@ const TOOLS: &[Entry] = &[
     Entry::of::<chats::ReadChat>(),
     Entry::of::<chats::RecentChats>(),
     Entry::of::<coordination::OpenElsewhere>(),
+    Entry::of::<projects::ListProjects>(),
     Entry::of::<coordination::MessageChat>(),
 ];
 

@@ -1,19 +1,23 @@
 //! Tests of the built `recall` binary, each in a throwaway home.
 
+mod attribution;
 mod chats;
 mod conventions;
 mod coordination;
+mod cost;
 mod durability;
 mod engine;
 mod install;
 mod live;
 mod mcp;
 mod privacy;
+mod projects;
 mod resume;
 mod rules;
 mod search;
 mod setup;
 mod stores;
+mod why;
 
 use recall_testkit::Home;
 

@@ -201,3 +201,17 @@ fn a_mistake_is_explained_and_the_server_carries_on() {
     }
     assert!(client.call("search_chats", json!({"query": "walrus"})).contains("recall index"));
 }
+
+#[test]
+fn an_agent_can_ask_who_wrote_a_line_and_which_projects_there_are() {
+    let home = home();
+    let repo = home.repo("shop", &[("tax.py", "TAX_RATE = 0.21\n")]);
+    let mut chat = home.claude(repo.path());
+    chat.hours_ago(1).prompt("Set the tax").write("tax.py", "TAX_RATE = 0.21\n");
+    let mut client = Client::connect(&home);
+    for arguments in [json!({"file": repo.join("tax.py:1")}), json!({"commit": "HEAD", "project": repo.path()})] {
+        let answer = client.call("recent_chats", arguments);
+        assert!(answer.contains(&chat.id()) && answer.contains(r#"asked "Set the tax""#), "{answer}");
+    }
+    assert!(client.call("list_projects", json!({})).contains(r#""shop" · 1 chat in all"#));
+}

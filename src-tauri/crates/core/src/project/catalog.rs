@@ -1,6 +1,7 @@
 //! `projects.yaml`, in which the person names, merges and splits projects.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -50,6 +51,18 @@ pub enum ProjectStatus {
     Paused,
     Done,
     Dropped,
+}
+
+impl fmt::Display for ProjectKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+impl fmt::Display for ProjectStatus {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 impl Catalog {

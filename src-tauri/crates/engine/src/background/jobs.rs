@@ -24,6 +24,7 @@ const JOBS: &[Job] = &[
         run: |api, _| api.run_autopilot().map(drop),
     },
     Job { name: "check-archive", cadence: Cadence::Nightly, run: |api, now| api.check_chunks(now.timestamp()) },
+    Job { name: "links", cadence: Cadence::Nightly, run: |api, _| api.build_links().map(drop) },
 ];
 
 const NIGHT_HOUR: i8 = 3;

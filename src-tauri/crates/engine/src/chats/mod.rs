@@ -1,5 +1,6 @@
 //! Lists chats and finds one by its id.
 
+mod family;
 mod show;
 mod stats;
 
@@ -16,6 +17,7 @@ pub use recall_store::index::{ChatFilter, IndexedChat};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub(crate) use self::family::Family;
 pub use self::show::*;
 pub use self::stats::*;
 use crate::Api;

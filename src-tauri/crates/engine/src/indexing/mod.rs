@@ -143,6 +143,7 @@ impl Api {
         }
         let damaged = writer::carry_out(self, &mut stores, &plan.jobs, observer, report)?;
         stores.record_scan(&plan, now)?;
+        self.assign_projects(&stores.archive, &stores.index, &mut report.warnings)?;
         report.expired_chats += erase::begin_expired(&stores, &plan.retention)?;
         if let Err(error) = erase::finish(self, &mut stores) {
             report.warnings.push(format!("a forgotten chat is not fully erased yet: {error}"));

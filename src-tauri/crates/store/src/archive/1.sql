@@ -86,3 +86,6 @@ CREATE TABLE erasures (chat TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- When each of the engine's jobs last ran.
 CREATE TABLE jobs (name TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The repository that each folder of a chat was in, when it was last seen.
+CREATE TABLE folders (path TEXT PRIMARY KEY, project TEXT NOT NULL) WITHOUT ROWID;

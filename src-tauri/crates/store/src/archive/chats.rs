@@ -107,7 +107,7 @@ impl Archive {
         ] {
             self.change(sql, [chat.to_string()])?;
         }
-        Ok(())
+        self.change("DELETE FROM folders WHERE path NOT IN (SELECT folder FROM chats WHERE folder IS NOT NULL)", [])
     }
 
     pub(super) fn chat_ids(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<Vec<ChatId>> {

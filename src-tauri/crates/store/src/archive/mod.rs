@@ -4,6 +4,7 @@
 
 mod chats;
 mod chunks;
+mod folders;
 mod learning;
 mod policies;
 mod questions;

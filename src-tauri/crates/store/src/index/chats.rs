@@ -108,7 +108,7 @@ impl Index {
         Ok(self.rows(sql, [], |row| row.try_into())?.into_iter().collect())
     }
 
-    fn chats_where(&self, condition: &str, parameters: impl rusqlite::Params) -> Result<Vec<IndexedChat>> {
+    pub(super) fn chats_where(&self, condition: &str, parameters: impl rusqlite::Params) -> Result<Vec<IndexedChat>> {
         self.rows(&format!("SELECT {COLUMNS} FROM chats WHERE events > 0 AND {condition}"), parameters, read_chat)
     }
 

@@ -4,6 +4,8 @@
 
 mod chats;
 mod events;
+mod folders;
+mod links;
 mod usage;
 mod work;
 mod write;
@@ -13,6 +15,8 @@ use rusqlite::Connection;
 
 pub use self::chats::{ChatFilter, IndexedChat};
 pub use self::events::Chunk;
+pub use self::folders::FolderGroup;
+pub use self::links::{KeptLinks, Wrote};
 pub use self::usage::{Call, Calls};
 pub use self::work::{ChatCommit, EditedFile};
 pub use self::write::{ChatRow, Followed, IndexWriter, Origin, PackedDecoder, PackedEvents};

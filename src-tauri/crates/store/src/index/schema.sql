@@ -69,3 +69,7 @@ CREATE TABLE commits (
     at INTEGER,
     PRIMARY KEY (chat, seq)
 ) WITHOUT ROWID;
+
+-- Which chats wrote each commit, and how many lines each chat wrote in all. Both only save working it out again.
+CREATE TABLE links (sha TEXT PRIMARY KEY, packed BLOB NOT NULL);
+CREATE TABLE written (chat INTEGER PRIMARY KEY, events INTEGER NOT NULL, lines INTEGER NOT NULL);

@@ -34,6 +34,13 @@ impl Index {
         self.edited_files("SELECT chat, path, last_at FROM files WHERE chat = ?1 ORDER BY path", [chat.0])
     }
 
+    /// Every edited file in or under `folder`.
+    pub fn edited_under(&self, folder: &str) -> Result<Vec<EditedFile>> {
+        let sql =
+            "SELECT chat, path, last_at FROM files WHERE substr(path, 1, length(?1) + 1) IN (?1 || '/', ?1 || '\\')";
+        self.edited_files(sql, [folder])
+    }
+
     /// The commits of all chats, oldest first.
     pub fn commits(&self) -> Result<Vec<ChatCommit>> {
         self.rows("SELECT chat, seq, sha, branch, at FROM commits ORDER BY at, sha", [], |row| {

@@ -227,9 +227,10 @@ impl IndexWriter {
                 [chat.0],
             )?;
         }
-        for table in ["chunks", "decoders", "files", "commits"] {
+        for table in ["chunks", "decoders", "files", "commits", "written"] {
             self.change(&format!("DELETE FROM {table} WHERE chat = ?1"), [chat.0])?;
         }
+        self.change("DELETE FROM links", [])?;
         self.change("DELETE FROM chats WHERE key = ?1", [chat.0])
     }
 
@@ -247,7 +248,7 @@ impl IndexWriter {
         database::vacuum(&self.connection)
     }
 
-    fn change(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<()> {
+    pub(super) fn change(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<()> {
         database::change(&self.connection, sql, parameters)
     }
 }

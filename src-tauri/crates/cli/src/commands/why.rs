@@ -1,0 +1,63 @@
+//! `recall why`
+
+use std::io::Write;
+
+use itertools::Itertools;
+use jiff::ZonedDateTime;
+use recall_core::Result;
+use recall_core::text::one_line;
+use recall_engine::Api;
+use recall_engine::links::{WhyChat, WhyCommit};
+
+use crate::terminal::{self, ACCENT, BOLD, DIM, WARN, paint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file, or some of its lines
+    #[arg(value_name = "FILE[:LINE[-END]]", required_unless_present = "commit", conflicts_with = "commit")]
+    target: Option<String>,
+    /// A commit of this repository, by any name that git knows
+    #[arg(long, value_name = "SHA")]
+    commit: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    super::index::catch_up(api)?;
+    let now = ZonedDateTime::now();
+    let why = match args.commit {
+        Some(commit) => api.why_commit(&api.environment().folder, &commit, &now)?,
+        None => api.why(&args.target.unwrap_or_default(), &now)?,
+    };
+    if args.json {
+        return terminal::print_json(&why);
+    }
+    Ok(writeln!(terminal::stdout(), "{}", why.commits.iter().map(commit).join("\n\n"))?)
+}
+
+fn commit(commit: &WhyCommit) -> String {
+    let heading = match (&commit.sha, &commit.subject) {
+        (Some(sha), Some(subject)) => format!("{} {}", paint(WARN, &sha[..8]), paint(BOLD, one_line(subject))),
+        _ => paint(BOLD, "Not committed"),
+    };
+    let details = [commit.author.as_deref().map(one_line), commit.date.clone(), commit.lines()];
+    let chats = match commit.chats.is_empty() {
+        true => paint(DIM, "  Unknown: no chat that Recall has holds these lines."),
+        false => commit.chats.iter().map(chat).join("\n"),
+    };
+    format!("{heading}  {}\n{chats}", paint(DIM, details.into_iter().flatten().join(" · ")))
+}
+
+fn chat(chat: &WhyChat) -> String {
+    let asked = chat.asked.as_ref().map(|asked| format!("\n    {} {asked}", paint(DIM, "Asked:"))).unwrap_or_default();
+    format!(
+        "  {}  {}\n    {} {}, {}{asked}",
+        chat.title,
+        paint(ACCENT, &chat.chat_id),
+        chat.agent.title(),
+        chat.deed(),
+        chat.date
+    )
+}

@@ -1,0 +1,226 @@
+//! What the chats cost, at the API's list prices.
+//!
+//! Invariant: however a report is grouped, its rows add up to the same total.
+
+mod spend;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use jiff::civil::Date;
+use jiff::{ToSpan, ZonedDateTime};
+use recall_core::{Result, prices};
+use recall_store::archive::Archive;
+use recall_store::index::{ChatFilter, ChatKey, Index, IndexedChat};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use self::spend::Cell;
+pub use self::spend::Spend;
+use crate::Api;
+use crate::chats::{ChatQuery, Family};
+use crate::links::Share;
+use crate::projects::ProjectMap;
+
+/// The key of the row for Recall's own model calls.
+const OWN_CALLS: &str = "recall";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum CostBy {
+    #[default]
+    Day,
+    Week,
+    Month,
+    Project,
+    Agent,
+    Model,
+    Chat,
+    Commit,
+}
+
+impl CostBy {
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::Day | Self::Week | Self::Month)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct CostQuery {
+    pub by: CostBy,
+    /// Divides each row again, as for a stacked bar.
+    pub split: Option<CostBy>,
+    /// Its times select calls, not chats. Its limit keeps the latest periods, or the dearest rows.
+    pub chats: ChatQuery,
+    /// Only this chat and its subagents.
+    pub chat: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct CostReport {
+    /// Periods in order of time, and anything else dearest first.
+    pub rows: Vec<CostRow>,
+    /// How many rows the limit left out. The total includes them.
+    pub more_rows: u32,
+    pub total: CostRow,
+    /// The part of the total that Recall's own model calls make up.
+    pub own: Option<Spend>,
+    /// The models that have no price.
+    pub unpriced: BTreeSet<String>,
+    /// What the dollars mean, in a sentence.
+    pub basis: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct CostRow {
+    pub key: String,
+    /// A chat's title, a commit's subject, an agent's name, or else the key.
+    pub label: String,
+    #[serde(flatten)]
+    pub spend: Spend,
+    pub parts: Vec<CostRow>,
+}
+
+impl Api {
+    pub fn cost(&self, query: &CostQuery, now: &ZonedDateTime) -> Result<CostReport> {
+        let filter = self.chat_filter(&query.chats, now)?;
+        let only = query.chat.as_deref().map(|typed| self.find_chat(typed)).transpose()?;
+        let overrides = self.config()?.prices;
+        self.catch_up()?;
+        self.read_index(|index| {
+            let family = Family::read(index)?;
+            let wanted = ChatFilter { agent: filter.agent, project: filter.project.clone(), ..ChatFilter::default() };
+            let is_everything = wanted == ChatFilter::default() && only.is_none();
+            let wanted: BTreeSet<ChatKey> =
+                if is_everything { BTreeSet::new() } else { index.keys(&wanted)?.into_iter().collect() };
+            let owner = |chat: ChatKey| {
+                let top = family.lineage(chat).last()?.key;
+                let is_asked_for = only.as_ref().is_none_or(|only| family.lineage(chat).any(|own| own.key == only.key));
+                (is_everything || (wanted.contains(&top) && is_asked_for)).then_some(top)
+            };
+            let mut cells = spend::cells(&index.calls(filter.since, filter.until)?, owner, &overrides, now.time_zone());
+            if is_everything {
+                cells.extend(self.own_cells(&filter, now)?);
+            }
+            let grouping = self.grouping(query, index, &family, &cells)?;
+            Ok(report(query, &grouping, &cells))
+        })
+    }
+
+    fn own_cells(&self, filter: &ChatFilter, now: &ZonedDateTime) -> Result<Vec<Cell>> {
+        let Some(archive) = Archive::read_only(&self.places)? else { return Ok(Vec::new()) };
+        let cells = archive.model_calls(filter.since, filter.until)?.into_iter().map(|call| Cell {
+            chat: None,
+            day: now.time_zone().to_datetime(call.at).date(),
+            spend: Spend::new(&call.tokens, call.usd),
+            model: call.model,
+        });
+        Ok(cells.collect())
+    }
+
+    fn grouping<'a>(
+        &self,
+        query: &CostQuery,
+        index: &Index,
+        family: &'a Family,
+        cells: &[Cell],
+    ) -> Result<Grouping<'a>> {
+        let needs = |by| query.by == by || query.split == Some(by);
+        let mut grouping = Grouping { family, projects: None, shares: HashMap::new() };
+        if needs(CostBy::Project) {
+            grouping.projects = Some(self.project_map(index)?);
+        }
+        if needs(CostBy::Commit) {
+            grouping.shares =
+                self.commit_shares(index, family, &cells.iter().filter_map(|cell| cell.chat).collect())?;
+        }
+        Ok(grouping)
+    }
+}
+
+/// As much of a cell as belongs in one row.
+type Portion<'a> = (&'a Cell, Spend);
+
+/// What it takes to tell which rows a cell belongs in.
+struct Grouping<'a> {
+    family: &'a Family,
+    projects: Option<ProjectMap>,
+    shares: HashMap<ChatKey, Vec<Share>>,
+}
+
+impl Grouping<'_> {
+    fn shares(&self, by: CostBy, cell: &Cell) -> Vec<Share> {
+        let whole =
+            |key: &str, label: &str| vec![Share { key: key.to_owned(), label: label.to_owned(), fraction: 1.0 }];
+        let plain = |key: &str| whole(key, key);
+        let chat: Option<&IndexedChat> = cell.chat.and_then(|chat| self.family.chat(chat));
+        match (by, chat) {
+            (CostBy::Day, _) => plain(&cell.day.to_string()),
+            (CostBy::Week, _) => plain(&monday(cell.day).to_string()),
+            (CostBy::Month, _) => plain(&cell.day.strftime("%Y-%m").to_string()),
+            (CostBy::Model, _) => plain(&cell.model),
+            (_, None) => whole(OWN_CALLS, "Recall's own calls"),
+            (CostBy::Agent, Some(chat)) => whole(chat.id.agent().id(), chat.id.agent().title()),
+            (CostBy::Chat, Some(chat)) => whole(&chat.id.to_string(), &chat.heading()),
+            (CostBy::Project, Some(chat)) => match self.projects.as_ref().and_then(|projects| projects.of(chat)) {
+                Some(project) => plain(&project.name),
+                None => whole("none", "No project"),
+            },
+            (CostBy::Commit, Some(chat)) => self.shares.get(&chat.key).cloned().unwrap_or_default(),
+        }
+    }
+
+    /// The rows that `portions` of cells make, each divided again by `split`.
+    fn rows(&self, by: CostBy, split: Option<CostBy>, portions: Vec<Portion<'_>>) -> Vec<CostRow> {
+        let mut groups: BTreeMap<String, (String, Vec<Portion<'_>>)> = BTreeMap::new();
+        for (cell, spend) in portions {
+            let mut from = 0.0;
+            for Share { key, label, fraction } in self.shares(by, cell) {
+                groups.entry(key).or_insert((label, Vec::new())).1.push((cell, spend.part(from, from + fraction)));
+                from += fraction;
+            }
+        }
+        let row = |(key, (label, portions)): (String, (String, Vec<Portion<'_>>))| CostRow {
+            key,
+            label,
+            spend: sum(portions.iter().map(|(_, spend)| spend)),
+            parts: split.map(|split| self.rows(split, None, portions)).unwrap_or_default(),
+        };
+        let mut rows: Vec<CostRow> = groups.into_iter().map(row).collect();
+        if !by.is_time() {
+            rows.sort_by(|one, other| other.spend.usd.unwrap_or(-1.0).total_cmp(&one.spend.usd.unwrap_or(-1.0)));
+        }
+        rows
+    }
+}
+
+fn report(query: &CostQuery, grouping: &Grouping<'_>, cells: &[Cell]) -> CostReport {
+    let mut rows = grouping.rows(query.by, query.split, cells.iter().map(|cell| (cell, cell.spend)).collect());
+    let limit = query.chats.limit.map_or(usize::MAX, |limit| limit as usize);
+    let more_rows = rows.len().saturating_sub(limit);
+    if query.by.is_time() {
+        rows.drain(..more_rows);
+    }
+    rows.truncate(limit);
+    let own: Vec<&Spend> = cells.iter().filter(|cell| cell.chat.is_none()).map(|cell| &cell.spend).collect();
+    let spend = sum(cells.iter().map(|cell| &cell.spend));
+    CostReport {
+        rows,
+        more_rows: more_rows as u32,
+        total: CostRow { key: "total".to_owned(), label: "Total".to_owned(), spend, parts: Vec::new() },
+        own: (!own.is_empty()).then(|| sum(own)),
+        unpriced: cells.iter().filter(|cell| cell.spend.usd.is_none()).map(|cell| cell.model.clone()).collect(),
+        basis: format!("An API-equivalent estimate: a plan bills differently. Prices: {}.", prices::source()),
+    }
+}
+
+fn sum<'a>(spends: impl IntoIterator<Item = &'a Spend>) -> Spend {
+    let mut sum = Spend::default();
+    spends.into_iter().for_each(|spend| sum.add(spend));
+    sum.rounded()
+}
+
+fn monday(day: Date) -> Date {
+    day.saturating_sub(day.weekday().to_monday_zero_offset().days())
+}

@@ -1,0 +1,179 @@
+//! Works out each chat's project from its folder.
+//!
+//! Folders move and go, so the repository that a folder was in is remembered in the archive while it can be seen.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use recall_coordination::Checkout;
+use recall_core::Result;
+use recall_core::project::{Catalog, Project, ProjectKey, key_of_vanished};
+use recall_store::archive::Archive;
+use recall_store::index::{Index, IndexWriter, IndexedChat};
+
+use crate::Api;
+
+/// A clone of a clone of a clone on one machine is still followed to its remote.
+const LONGEST_CHAIN_OF_CLONES: usize = 3;
+
+pub struct ProjectMap {
+    catalog: Catalog,
+    /// A chat that started in the home folder has no project folder.
+    home: PathBuf,
+    sites: HashMap<String, Site>,
+}
+
+/// Where a folder lies.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub key: ProjectKey,
+    /// The top of its checkout, if that can be read now.
+    pub checkout: Option<PathBuf>,
+}
+
+impl Site {
+    /// The site of a folder that exists inside a checkout.
+    pub fn in_checkout(folder: &Path) -> Option<Self> {
+        let checkout = Checkout::around(&dunce::canonicalize(folder).ok()?)?;
+        Some(Self { key: key_of(&checkout, LONGEST_CHAIN_OF_CLONES), checkout: Some(checkout.root) })
+    }
+}
+
+fn key_of(checkout: &Checkout, clones_to_follow: usize) -> ProjectKey {
+    let main = checkout.repo();
+    let of_remote = |url: String| {
+        ProjectKey::of_remote(&url).or_else(|| {
+            let folder = dunce::canonicalize(main.join(url.trim_start_matches("file://"))).ok()?;
+            let source = Some(Checkout::at(&folder)).filter(|source| clones_to_follow > 0 && source.has_git());
+            Some(
+                source
+                    .map_or_else(|| ProjectKey::Folder(folder.clone()), |source| key_of(&source, clones_to_follow - 1)),
+            )
+        })
+    };
+    checkout.remote_url().and_then(of_remote).unwrap_or_else(|| ProjectKey::Folder(main.to_owned()))
+}
+
+impl ProjectMap {
+    pub fn of(&self, chat: &IndexedChat) -> Option<Project> {
+        chat.folder.as_deref().and_then(|folder| self.of_folder(folder)).or_else(|| {
+            let opening = [chat.title.as_deref(), chat.first_prompt.as_deref()].map(Option::unwrap_or_default);
+            self.catalog.named_in(&opening.join("\n"))
+        })
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    pub(crate) fn site(&self, chat: &IndexedChat) -> Option<&Site> {
+        self.sites.get(chat.folder.as_ref()?)
+    }
+
+    /// Every checkout of a repository that some chat has worked in and that can be read now.
+    pub(crate) fn checkouts(&self, key: &ProjectKey) -> impl Iterator<Item = &Path> {
+        self.sites.values().filter(move |site| site.key == *key).filter_map(|site| site.checkout.as_deref())
+    }
+
+    fn of_folder(&self, folder: &str) -> Option<Project> {
+        project(&self.catalog, &self.home, Path::new(folder), self.sites.get(folder)?)
+    }
+}
+
+fn project(catalog: &Catalog, home: &Path, folder: &Path, site: &Site) -> Option<Project> {
+    let is_nowhere = site.checkout.is_none() && (folder == home || folder.parent().is_none());
+    let claimed = catalog.claiming(folder, site.checkout.as_deref().unwrap_or(folder), &site.key);
+    claimed.or_else(|| (!is_nowhere).then(|| Project::unlisted(site.key.clone())))
+}
+
+impl Api {
+    /// The project of a folder, whether or not a chat has worked there. The home folder itself has none.
+    pub fn project_at(&self, folder: &Path) -> Result<Option<Project>> {
+        let site =
+            self.site_at(folder).unwrap_or_else(|| Site { key: ProjectKey::Folder(folder.to_owned()), checkout: None });
+        Ok(project(&self.catalog()?, &self.environment.home, folder, &site))
+    }
+
+    pub fn project_map(&self, index: &Index) -> Result<ProjectMap> {
+        let remembered = Archive::read_only(&self.places)?.map(|archive| archive.folder_keys()).transpose()?;
+        self.map_with(self.catalog()?, index, &remembered.unwrap_or_default())
+    }
+
+    /// Writes each chat's project into the index, where filters and listings read it, and remembers the folders.
+    pub(crate) fn assign_projects(
+        &self,
+        archive: &Archive,
+        index: &IndexWriter,
+        warnings: &mut Vec<String>,
+    ) -> Result<()> {
+        let catalog = self.catalog().unwrap_or_else(|error| {
+            warnings.push(error.to_string());
+            Catalog::default()
+        });
+        let remembered = archive.folder_keys()?;
+        let map = self.map_with(catalog, index, &remembered)?;
+        for (folder, site) in &map.sites {
+            if site.checkout.is_some() && remembered.get(folder) != Some(&site.key) {
+                archive.remember_folder(folder, &site.key)?;
+            }
+        }
+        archive.commit()?;
+        for group in index.folders()? {
+            match group.folder.as_deref().and_then(|folder| map.of_folder(folder)) {
+                Some(project) if group.project.as_ref() == Some(&project.name) => {}
+                Some(project) => index.set_folder_project(group.folder.as_deref(), &project.name)?,
+                None => {
+                    for chat in index.chats_in(group.folder.as_deref())? {
+                        let name = map.of(&chat).map(|project| project.name);
+                        if name != chat.project {
+                            index.set_chat_project(chat.key, name.as_deref())?;
+                        }
+                    }
+                }
+            }
+        }
+        index.commit()
+    }
+
+    /// A home folder that is kept in git does not make one project of everything in it.
+    fn site_at(&self, folder: &Path) -> Option<Site> {
+        Site::in_checkout(folder).filter(|site| site.checkout.as_ref() != Some(&self.environment.home))
+    }
+
+    fn map_with(
+        &self,
+        catalog: Catalog,
+        index: &Index,
+        remembered: &HashMap<String, ProjectKey>,
+    ) -> Result<ProjectMap> {
+        let mut remotes: HashMap<String, Option<String>> = HashMap::new();
+        for group in index.folders()? {
+            if let Some(folder) = group.folder {
+                let remote = remotes.entry(folder).or_default();
+                *remote = group.remote.max(remote.take());
+            }
+        }
+        let (mut sites, mut vanished) = (HashMap::new(), Vec::new());
+        for (folder, remote) in remotes {
+            let path = Path::new(&folder);
+            let unreadable = |key| Site { key, checkout: None };
+            let site = self
+                .site_at(path)
+                .or_else(|| remembered.get(&folder).cloned().map(unreadable))
+                .or_else(|| ProjectKey::of_remote(remote.as_ref()?).map(unreadable))
+                .or_else(|| path.is_dir().then(|| unreadable(ProjectKey::Folder(path.to_owned()))))
+                // A worktree that was made inside its repository and then removed.
+                .or_else(|| self.site_at(path.ancestors().find(|ancestor| ancestor.is_dir())?));
+            match site {
+                Some(site) => drop(sites.insert(folder, site)),
+                None => vanished.push(folder),
+            }
+        }
+        let known: Vec<ProjectKey> = sites.values().map(|site| site.key.clone()).collect();
+        for folder in vanished {
+            let key = key_of_vanished(Path::new(&folder), &known);
+            sites.insert(folder, Site { key, checkout: None });
+        }
+        Ok(ProjectMap { catalog, home: self.environment.home.clone(), sites })
+    }
+}
