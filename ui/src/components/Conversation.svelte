@@ -1,0 +1,64 @@
+<!-- @component What the chats on one file have told each other, and whether each message has arrived. -->
+<script lang="ts">
+  import Check from '@lucide/svelte/icons/check';
+  import Clock from '@lucide/svelte/icons/clock';
+
+  import { clockTime } from '../lib/format';
+  import { speaker } from '../lib/status';
+  import type { OverlapMessage } from '../lib/types';
+
+  interface Props {
+    messages: OverlapMessage[];
+    chats: string[];
+    /** Cuts each message to two lines. */
+    brief?: boolean;
+  }
+
+  const { messages, chats, brief = false }: Props = $props();
+</script>
+
+<ol class={['stack', { brief }]} aria-label="Conversation">
+  {#each messages as message, at (at)}
+    <li>
+      <div class="row detail">
+        <span class="clip grow">
+          <strong>{speaker(message.from, chats)}</strong> to {speaker(message.to, chats)} · {clockTime(message.at)}
+        </span>
+        <span class="delivery row">
+          {#if message.delivered_at === null}<Clock />Queued{:else}<Check />Delivered{/if}
+        </span>
+      </div>
+      <p class={['wrap', { muted: message.from === 'recall' }]}>{message.text}</p>
+    </li>
+  {/each}
+</ol>
+
+<style>
+  li {
+    padding-left: 9px;
+    border-left: 2px solid var(--outline);
+  }
+
+  strong {
+    color: var(--text);
+  }
+
+  .delivery {
+    flex: none;
+    gap: 3px;
+  }
+
+  .delivery :global(svg) {
+    width: 11px;
+    height: 11px;
+  }
+
+  .brief p {
+    display: -webkit-box;
+    overflow: hidden;
+    font-size: 12.5px;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+</style>

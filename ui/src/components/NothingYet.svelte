@@ -1,0 +1,38 @@
+<!-- @component An empty view. It may be empty because indexing is under way or no agent is connected, and says so. -->
+<script lang="ts">
+  import Hourglass from '@lucide/svelte/icons/hourglass';
+  import Plug from '@lucide/svelte/icons/plug';
+  import type { ComponentProps } from 'svelte';
+
+  import { call } from '../lib/backend';
+  import { progressQuery, rootsQuery } from '../lib/queries';
+  import Empty from './Empty.svelte';
+  import IndexProgress from './IndexProgress.svelte';
+  import Loaded from './Loaded.svelte';
+
+  const otherwise: ComponentProps<typeof Empty> = $props();
+  const progress = progressQuery();
+  const roots = rootsQuery();
+</script>
+
+{#if progress.value}
+  <Empty icon={Hourglass} title="Reading your chats" text="The newest come first. You can carry on meanwhile.">
+    <IndexProgress progress={progress.value} />
+  </Empty>
+{:else}
+  <Loaded query={roots}>
+    {#snippet children(rows)}
+      {#if rows.some((root) => root.connected)}
+        <Empty {...otherwise} />
+      {:else}
+        <Empty
+          icon={Plug}
+          title="No agent is connected"
+          text="Once your agents are connected, Recall keeps them from overwriting each other’s work."
+        >
+          <button class="button primary" data-stop onclick={() => call('open_setup')}>Set up Recall</button>
+        </Empty>
+      {/if}
+    {/snippet}
+  </Loaded>
+{/if}

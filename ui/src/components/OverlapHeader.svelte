@@ -1,0 +1,42 @@
+<!-- @component The file that chats share, how bad that is, and Resolve, which turns into the time of sending. -->
+<script lang="ts">
+  import { call } from '../lib/backend';
+  import { baseName, clockTime, dotted } from '../lib/format';
+  import { announce, attempt } from '../lib/notices.svelte';
+  import { SITUATIONS, speaker } from '../lib/status';
+  import type { Overlap } from '../lib/types';
+  import Badge from './Badge.svelte';
+  import Path from './Path.svelte';
+
+  const { overlap, onresolved }: { overlap: Overlap; onresolved: () => void } = $props();
+  const chats = $derived(overlap.sessions.map((chat) => speaker(chat, overlap.sessions)).join(', '));
+
+  async function resolve(): Promise<void> {
+    const resolved = await attempt(call('resolve', { repo: overlap.repo, file: overlap.file }));
+    if (resolved?.reason) announce(resolved.reason);
+    onresolved();
+  }
+</script>
+
+<div class="row">
+  <div class="grow">
+    <h3 class="row">
+      <Path path={overlap.file} />
+      <Badge tone={overlap.conflict ? 'act' : 'watch'} text={SITUATIONS[overlap.situation].name} />
+    </h3>
+    <p class="detail clip">{dotted(chats, baseName(overlap.repo), overlap.branches.join(', '))}</p>
+  </div>
+  {#if overlap.sent_at === null}
+    <button
+      class={['button', { primary: overlap.conflict }]}
+      data-stop
+      aria-label="Resolve {overlap.file}"
+      title="Ask these chats to settle who goes first"
+      onclick={resolve}
+    >
+      Resolve
+    </button>
+  {:else}
+    <span class="detail figure" role="status">Sent at {clockTime(overlap.sent_at)}</span>
+  {/if}
+</div>

@@ -1,0 +1,34 @@
+// Finds chats, for the popover and the main window.
+import { call } from './backend';
+import { now } from './clock.svelte';
+import { ago, dotted } from './format';
+import { AGENT_TITLES, type Agent, type FoundChat } from './types';
+
+/** An empty string leaves that filter off. */
+export interface Filters {
+  agent: Agent | '';
+  project: string;
+  since: string;
+}
+
+export const NO_FILTERS: Filters = { agent: '', project: '', since: '' };
+
+/** With no query, the newest chats. */
+export async function findChats(
+  query: string,
+  { agent, project, since }: Filters,
+  limit: number,
+): Promise<{ chats: FoundChat[]; notice?: string }> {
+  const filters = { agent: agent || undefined, project: project || undefined, since: since || undefined };
+  const request = { query, mode: query ? 'words' : 'latest', as_you_type: true, limit, ...filters } as const;
+  const { chats, corrections } = await call('search', { request });
+  const corrected = corrections.map(({ typed, used }) => `“${used}” in place of “${typed}”`).join(', ');
+  return {
+    chats: query ? chats : chats.map((chat) => ({ ...chat, snippet: '' })),
+    notice: corrected ? `Searched for ${corrected}` : undefined,
+  };
+}
+
+export function origin(chat: FoundChat): string {
+  return dotted(AGENT_TITLES[chat.agent], ago(chat.updated_at, now()), chat.project);
+}

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+
+import { ago, dollars, sentence, splitPath } from './format';
+
+test('a cost under a cent is not shown as free', () => {
+  expect([0, 0.001, 1234.5].map(dollars)).toEqual(['$0.00', '<$0.01', '$1,234.50']);
+});
+
+test('a time in the future, from a clock that runs ahead, is just now', () => {
+  expect([100, -59, -60, -7200].map((at) => ago(at, 0))).toEqual(['just now', 'just now', '1 min ago', '2 h ago']);
+});
+
+test.each([
+  ['src/cart.ts', ['src/', 'cart.ts']],
+  ['C:\\code\\shop', ['C:\\code\\', 'shop']],
+  ['code/shop/', ['code/', 'shop/']],
+  ['Makefile', ['', 'Makefile']],
+])('splits %s', (path, parts) => {
+  expect(splitPath(path)).toEqual(parts);
+});
+
+test('a sentence that starts with a file name keeps its case', () => {
+  expect(['cannot read', 'config.toml is wrong'].map(sentence)).toEqual(['Cannot read', 'config.toml is wrong']);
+});

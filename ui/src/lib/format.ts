@@ -1,0 +1,67 @@
+// Numbers, times and names as people read them. Times are Unix seconds.
+
+const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+
+/** A cost too small to round to a cent is still not free. */
+export function dollars(usd: number): string {
+  return usd > 0 && usd < 0.005 ? '<$0.01' : DOLLARS.format(usd);
+}
+
+export function compact(number: number): string {
+  return COMPACT.format(number);
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+export function ago(at: number, now: number): string {
+  const minutes = Math.floor((now - at) / 60);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
+  if (minutes < 7 * 24 * 60) return `${Math.floor(minutes / (24 * 60))} d ago`;
+  const date = new Date(at * 1000);
+  const year = date.getFullYear() === new Date(now * 1000).getFullYear() ? undefined : 'numeric';
+  return date.toLocaleDateString('en', { year, month: 'short', day: 'numeric' });
+}
+
+export function clockTime(at: number): string {
+  return new Date(at * 1000).toLocaleTimeString('en', { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+}
+
+export function dateAndTime(at: number): string {
+  return `${new Date(at * 1000).toLocaleDateString('en', { dateStyle: 'medium' })}, ${clockTime(at)}`;
+}
+
+/** The moment of a local `2026-12-25` or `2026-12-25 14:30`. */
+export function fromLocal(text: string): number {
+  const [day, time = '00:00'] = text.split(' ');
+  return new Date(`${day}T${time}`).getTime() / 1000;
+}
+
+/** `2026-12-25` as `Dec 25`. */
+export function shortDay(day: string): string {
+  return new Date(fromLocal(day) * 1000).toLocaleDateString('en', { month: 'short', day: 'numeric' });
+}
+
+/** A path as its folder, with the closing separator, and its last part. */
+export function splitPath(path: string): [folder: string, name: string] {
+  const at = path.search(/[^/\\]*[/\\]?$/);
+  return [path.slice(0, at), path.slice(at)];
+}
+
+export function baseName(path: string): string {
+  return splitPath(path)[1];
+}
+
+/** The engine words its errors for a terminal, where they follow `error:`. */
+export function sentence(text: string): string {
+  return /^[a-z]+( |$)/.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+}
+
+/** The parts that are there, with dots between them. */
+export function dotted(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(' · ');
+}

@@ -1,0 +1,21 @@
+// Moving through a list from the search field above it, as launchers do.
+
+/**
+ * Up and Down move the focus through the `data-stop` elements, Enter in the field presses the first of them,
+ * and typing anywhere goes to the field.
+ */
+export function steer(event: KeyboardEvent, within: HTMLElement): void {
+  const field = within.querySelector('input');
+  const stops = [...within.querySelectorAll<HTMLElement>('[data-stop]')];
+  const { activeElement } = document;
+  if (event.isComposing || activeElement instanceof HTMLSelectElement) return;
+  if (event.key === 'ArrowDown' || event.key === 'ArrowUp') {
+    event.preventDefault();
+    const next = stops.indexOf(activeElement as HTMLElement) + (event.key === 'ArrowDown' ? 1 : -1);
+    (next < 0 ? field : stops[next])?.focus();
+  } else if (event.key === 'Enter' && activeElement === field && field?.value) {
+    stops[0]?.click();
+  } else if (/^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    field?.focus();
+  }
+}

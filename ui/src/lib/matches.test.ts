@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+
+import { matchedWords, nearMatch } from './matches';
+
+test('a late match is brought near the start, from a whole word', () => {
+  const snippet = 'The quick start takes far too long, so rewrite its «webhook» part';
+  expect(nearMatch(snippet)).toBe('…far too long, so rewrite its «webhook» part');
+  expect(nearMatch('No match at all')).toBe('No match at all');
+});
+
+test('matched words are taken literally', () => {
+  const words = matchedWords(['use «c++» and «a.b»']);
+  expect(['C++', 'a.b', 'axb'].map((text) => words?.test(text))).toEqual([true, true, false]);
+});

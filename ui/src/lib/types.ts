@@ -1,0 +1,729 @@
+// Generated from the Rust types by `UPDATE_TYPES=1 cargo test -p recall-app --bins`.
+
+export type Commands = {
+  glance: () => Glance,
+  resolve: (input: { repo: string, file: string }) => Resolved,
+  overlap_changes: (input: { repo: string, file: string }) => Array<FileChange>,
+  changes: (input: { chat: string }) => ChatChanges,
+  commit_changes: (input: { chat: string, message: string }) => Array<ChangesCommitted>,
+  undo_changes: (input: { chat: string }) => ChangesUndone,
+  snapshots: () => Array<Snapshot>,
+  restore_snapshot: (input: { id: number, options: RestoreOptions }) => Restored,
+  progress: () => IndexProgress | null,
+  search: (input: { request: SearchRequest }) => SearchResults,
+  show: (input: { chat: string }) => ChatView,
+  chat_length: (input: { chat: string }) => number,
+  resume_chat: (input: { chat: string }) => null,
+  forget_preview: (input: { chat: string }) => ForgetPlan,
+  forget: (input: { chat: ChatId }) => null,
+  cost: (input: { query: CostQuery }) => CostReport,
+  chat_commits: (input: { chat: string }) => Array<CommitSummary>,
+  projects: () => Array<ProjectActivity>,
+  doctor: () => Array<DoctorRow>,
+  setup: (input: { choices: SetupChoices, dry_run: boolean }) => SetupPlan,
+  end_setup: () => null,
+  connect: (input: { root: string, repoint: boolean, dry_run: boolean }) => ConnectionReport,
+  disconnect: (input: { root: string, dry_run: boolean }) => ConnectionReport,
+  private_spans: () => Array<PrivateSpan>,
+  private_on: (input: { target: PrivateTarget }) => Array<PrivateSpan>,
+  private_off: (input: { target: PrivateTarget }) => Array<PrivateSpan>,
+  pause: (input: { length: string | null }) => null,
+  unpause: () => null,
+  held_passages: () => Array<HeldPassage>,
+  release_held: (input: { chat: string, seq: number }) => number,
+  settings: () => Settings,
+  coordination_rules: () => CoordinationRules,
+  apply_preset: (input: { preset: Preset }) => null,
+  set_rule: (input: { situation: Situation, rule: Rule }) => null,
+  set_autopilot: (input: { on: boolean }) => null,
+  set_login: (input: { on: boolean }) => null,
+  set_notifications: (input: { on: boolean }) => null,
+  set_shortcut: (input: { keys: string }) => null,
+  about: () => About,
+  open_main: (input: { destination: Destination }) => null,
+  take_destination: () => Destination | null,
+  open_setup: () => null,
+  close_window: () => null,
+  open_link: (input: { address: string }) => null,
+};
+
+export type Events = { changed: Topic, navigate: null, popover_opened: null };
+
+export const AGENT_TITLES: Record<Agent, string> = {
+  claude: "Claude Code",
+  codex: "Codex",
+  cursor: "Cursor",
+  gemini: "Gemini CLI",
+  opencode: "OpenCode",
+  pi: "Pi",
+  copilot: "Copilot CLI",
+  hermes: "Hermes",
+  workbuddy: "WorkBuddy",
+  dsh: "DeepSeek Harness",
+};
+
+export type About = { version: string, home: string, config: string, };
+
+export type Agent = "claude" | "codex" | "cursor" | "gemini" | "opencode" | "pi" | "copilot" | "hermes" | "workbuddy" | "dsh";
+
+/**
+ * Any standard error converts with `?`; [`Context`] then puts what was being done in front of it.
+ */
+export type ApiError = { kind: ErrorKind, message: string, cause: string | null, hint: string | null, };
+
+export type AppSettings = { notifications: boolean,
+/**
+ * The keys that open search from any program. Empty means none.
+ */
+shortcut: string,
+/**
+ * The wizard was finished or declined, so it no longer opens by itself.
+ */
+setup_done: boolean, };
+
+export type CallOutcome = "succeeded" | "failed" | "refused" | "interrupted" | "unknown";
+
+export type ChangesCommitted = { checkout: string, sha: string, files: Array<string>, };
+
+export type ChangesUndone = { files: Array<string>,
+/**
+ * The snapshot that brings them back.
+ */
+snapshot: number, };
+
+export type ChatChanges = { chat_id: ChatId, files: Array<FileChange>, };
+
+/**
+ * Written `<agent>:<native id>`. No path is part of it, because agents move and compress their files.
+ */
+export type ChatId = string;
+
+export type ChatMessage = {
+/**
+ * The place in the chat. It never changes, and is the same with and without tools.
+ */
+seq: number, role: ChatRole,
+/**
+ * What was said. For a `tool` row, the call and its output, or the diff, as plain text.
+ */
+text: string, sent_at: number | null,
+/**
+ * Why agents do not get this row.
+ */
+held?: HeldReason, detail?: MessageDetail, };
+
+/**
+ * Which chats, as the person writes it.
+ */
+export type ChatQuery = { agent?: Agent,
+/**
+ * A project's name, or a folder.
+ */
+project?: string, since?: string, until?: string, limit?: number, };
+
+export type ChatRole = "user" | "assistant" | "tool" | "harness";
+
+/**
+ * What a chat is doing, in the order in which that needs the person.
+ */
+export type ChatState = "waiting" | "working" | "idle" | "ended";
+
+export type ChatSummary = { chat_id: ChatId, agent: Agent,
+/**
+ * The chat's title, or else how it began.
+ */
+title: string, project: string | null, folder: string | null, branch: string | null,
+/**
+ * Local `YYYY-MM-DD HH:MM`.
+ */
+updated: string, updated_at: number, messages: number, first_prompt: string | null,
+/**
+ * The agent's file is gone, so the archive has the only copy.
+ */
+restored: boolean, };
+
+export type ChatView = { chat_id: ChatId, agent: Agent,
+/**
+ * The chat's title, or else how it began.
+ */
+title: string, has_title: boolean, root: string, restored: boolean, project: string | null, folder: string | null, branch: string | null, updated: string, started_at: number, updated_at: number, parent: ChatId | null, forked_from: ChatId | null, subagents: Array<ChatSummary>, messages: Array<ChatMessage>, };
+
+export type CommitSummary = { sha: string, subject: string,
+/**
+ * Local `YYYY-MM-DD HH:MM`.
+ */
+date: string, repo: string, };
+
+export type ConnectionOutcome = "changed" | "unchanged" | "failed" | "skipped" | "waiting";
+
+/**
+ * One of the ways in which an agent reaches Recall.
+ */
+export type ConnectionPart = "mcp" | "hook" | "skill" | "memory";
+
+export type ConnectionReport = {
+/**
+ * The `recall` that entries run.
+ */
+program: string, dry_run: boolean, roots: Array<RootReport>, };
+
+/**
+ * The rules that hold wherever no override applies.
+ */
+export type CoordinationRules = { rules: { [key in Situation]?: Rule },
+/**
+ * The preset that they amount to, if any.
+ */
+preset: Preset | null, presets: Array<PresetChoice>, };
+
+/**
+ * A word that no chat holds, and the one that was searched for in its place.
+ */
+export type Correction = { typed: string, used: string, };
+
+export type CostBy = "day" | "week" | "month" | "project" | "agent" | "model" | "chat" | "commit";
+
+export type CostQuery = { by: CostBy,
+/**
+ * Divides each row again, as for a stacked bar.
+ */
+split?: CostBy,
+/**
+ * Its times select calls, not chats. Its limit keeps the latest periods, or the dearest rows.
+ */
+chats: ChatQuery,
+/**
+ * Only this chat and its subagents.
+ */
+chat?: string, };
+
+export type CostReport = {
+/**
+ * Periods in order of time, and anything else dearest first.
+ */
+rows: Array<CostRow>,
+/**
+ * How many rows the limit left out. The total includes them.
+ */
+more_rows: number, total: CostRow,
+/**
+ * The part of the total that Recall's own model calls make up.
+ */
+own: Spend | null,
+/**
+ * The models that have no price.
+ */
+unpriced: Array<string>,
+/**
+ * What the dollars mean, in a sentence.
+ */
+basis: string, };
+
+export type CostRow = { key: string,
+/**
+ * A chat's title, a commit's subject, an agent's name, or else the key.
+ */
+label: string, parts: Array<CostRow>,
+/**
+ * Without cached tokens.
+ */
+input: number, cache_read: number, cache_write: number,
+/**
+ * With reasoning.
+ */
+output: number,
+/**
+ * Null if none of the tokens has a price.
+ */
+usd: number | null,
+/**
+ * The tokens that `usd` leaves out, because their model has no price.
+ */
+unpriced_tokens: number, };
+
+/**
+ * A place in the main window.
+ */
+export type Destination = { "view": "now" } | { "view": "chats", chat?: ChatId, query?: string, project?: string, } | { "view": "costs" } | { "view": "projects" } | { "view": "roots" } | { "view": "settings" };
+
+/**
+ * Whether each part is installed. It is null where the agent has no such part.
+ */
+export type DoctorParts = { mcp: boolean | null, hook: boolean | null, skill: boolean | null, };
+
+export type DoctorProblem = { message: string, remedy: string,
+/**
+ * Present when Recall can apply the remedy itself.
+ */
+action: Remedy | null, };
+
+export type DoctorRow = {
+/**
+ * The last row is `recall`, for our own health.
+ */
+root: string, agent: Agent | null, path: string, state: RootState,
+/**
+ * Why the root is skipped or waiting.
+ */
+reason: string | null,
+/**
+ * Every part is installed and runs this Recall. The agent may still wait for trust or approval.
+ */
+connected: boolean, parts: DoctorParts, needs_trust: boolean, needs_approval: boolean,
+/**
+ * Who is signed in, masked.
+ */
+account: string | null,
+/**
+ * Whether the chats are the person's own.
+ */
+mine: boolean, chats: number, indexed_at: number | null,
+/**
+ * Lines of transcripts that were torn or past a limit.
+ */
+skipped_lines: number,
+/**
+ * Records of a type that this release does not know. They are archived all the same.
+ */
+unknown_records: number,
+/**
+ * The days after which an employer requires these chats to be erased.
+ */
+retention_limit_days: number | null, others: Array<OtherEntry>,
+/**
+ * In the last row, how each agent's hooks have gone.
+ */
+hooks: Array<HookHealth>, problems: Array<DoctorProblem>, };
+
+export type EditOperation = "add" | "update" | "delete" | "move";
+
+/**
+ * What callers branch on. They never read the text.
+ */
+export type ErrorKind = "invalid" | "not_found" | "refused" | "failed";
+
+/**
+ * One chat's part of one file.
+ */
+export type FileChange = { chat_id: ChatId, checkout: string, file: string, added: number, removed: number,
+/**
+ * A unified diff.
+ */
+diff: string, };
+
+/**
+ * What forgetting removes, and what it cannot reach.
+ */
+export type ForgetPlan = { chats: Array<ChatSummary>, subagents: number, project: string | null,
+/**
+ * The agents' own files, which stay.
+ */
+files: Array<string>,
+/**
+ * The notes that cite one of the chats, which stay.
+ */
+notes: Array<string>,
+/**
+ * Forks, which may repeat what was said, and stay.
+ */
+forks: Array<ChatId>, };
+
+export type FoundChat = { chat_id: ChatId, agent: Agent, title: string, project: string | null, branch: string | null,
+/**
+ * In local time.
+ */
+updated: string, updated_at: number, messages: number,
+/**
+ * The passages that match, in its subagents too. Of a very long chat, only the best parts are counted.
+ */
+matches: number,
+/**
+ * That of the best hit, or the title if nothing else matched.
+ */
+snippet: string,
+/**
+ * Best first.
+ */
+hits: Array<SearchHit>, };
+
+/**
+ * The answer to "does anything need me?".
+ */
+export type Glance = { headline: string, status: Status,
+/**
+ * Nothing that is said in any chat is being stored.
+ */
+paused: boolean, paused_until: number | null, };
+
+export type HeldPassage = { chat_id: ChatId, title: string,
+/**
+ * With the chat's id, this names the passage.
+ */
+seq: number, reason: HeldReason,
+/**
+ * Characters that cannot be seen are written out, as in `<U+200B>`.
+ */
+text: string, };
+
+export type HeldReason = "hidden_unicode" | "instructions" | "data_link";
+
+/**
+ * How one agent's hooks have gone.
+ */
+export type HookHealth = { agent: Agent, calls: number, mean_ms: number, slowest_ms: number, last_at: number | null,
+/**
+ * In the last day.
+ */
+failures: number, last_failure: string | null, };
+
+export type IndexProgress = { files_done: number, files: number, bytes_done: number, bytes: number, };
+
+/**
+ * How much the person is needed.
+ */
+export type Level = "none" | "watch" | "act";
+
+export type MessageDetail = { "kind": "other_chat" } | { "kind": "call", name: string, input: string, outcome: CallOutcome, exit_code: number | null, output: string, } | { "kind": "edit", path: string, operation: EditOperation, moved_to: string | null, diff: string, } | { "kind": "commit", sha: string, branch: string | null, };
+
+export type OtherEntry = { part: ConnectionPart, file: string,
+/**
+ * Absent for something under our name that runs no `recall`.
+ */
+program: string | null, };
+
+/**
+ * Chats with open changes to one file.
+ */
+export type Overlap = {
+/**
+ * The same for as long as the overlap lasts.
+ */
+id: string,
+/**
+ * The repository's main checkout, or the folder of a file outside git.
+ */
+repo: string, file: string, sessions: Array<ChatId>, same_checkout: boolean, branches: Array<string>,
+/**
+ * The changes are to the same lines of one working copy, or would not merge.
+ */
+conflict: boolean,
+/**
+ * The worst between any two of the chats.
+ */
+situation: Situation, level: Level,
+/**
+ * Oldest first.
+ */
+messages: Array<OverlapMessage>,
+/**
+ * For each chat, a text that the person can paste into it.
+ */
+notes: { [key in ChatId]: string },
+/**
+ * When the person pressed Resolve.
+ */
+sent_at: number | null, };
+
+export type OverlapMessage = { at: number,
+/**
+ * A chat's id, `recall` for a notice, or `person` for Resolve.
+ */
+from: string, to: ChatId, text: string,
+/**
+ * Absent while the message is queued.
+ */
+delivered_at: number | null, };
+
+export type PathLink = { path: string, target: string, };
+
+export type Preset = "recommended" | "hands-off" | "tell" | "off";
+
+export type PresetChoice = { name: Preset, description: string, };
+
+/**
+ * The stricter mode is the greater.
+ */
+export type PrivateMode = "read-only" | "full";
+
+export type PrivateSpan = { mode: PrivateMode, started_at: number,
+/**
+ * Absent while it lasts until it is turned off.
+ */
+ends_at: number | null, } & ({ "scope": "all" } | { "scope": "chat", "target": ChatId } | { "scope": "project", "target": string });
+
+/**
+ * Which chats, as the person names them.
+ */
+export type PrivateTarget = { "scope": "all" } | { "scope": "chat", "target": string | null } | { "scope": "project", "target": string | null };
+
+export type ProjectActivity = {
+/**
+ * The id in `projects.yaml`, or else the remote or folder.
+ */
+id: string, name: string, kind: ProjectKind | null, status: ProjectStatus | null,
+/**
+ * The project that this one grew out of.
+ */
+from: string | null,
+/**
+ * Over all time, without subagents.
+ */
+chats: number, by_agent: { [key in Agent]?: number }, folders: Array<string>, last_at: number | null,
+/**
+ * The chats that started in each month of the window, by `YYYY-MM`.
+ */
+months: { [key in string]: number }, };
+
+export type ProjectKind = "work" | "personal";
+
+export type ProjectStatus = "active" | "paused" | "done" | "dropped";
+
+export type Remedy = "install" | "repoint";
+
+export type Resolved = {
+/**
+ * How many chats were written to just now.
+ */
+sent: number, sent_at?: number,
+/**
+ * Why nothing was sent.
+ */
+reason?: string, };
+
+export type RestoreOptions = {
+/**
+ * Work out what would happen and change nothing.
+ */
+dry_run: boolean,
+/**
+ * Where newer work is on the same lines, take the snapshot's. The newer work goes into a snapshot of its own.
+ */
+force: boolean, };
+
+export type RestoreOutcome = "unchanged" | "restored" | "merged" | "replaces";
+
+export type Restored = { id: number, files: Array<RestoredFile>,
+/**
+ * The snapshot of the newer work that was replaced.
+ */
+replaced_in: number | null, };
+
+export type RestoredFile = { path: string, outcome: RestoreOutcome, };
+
+export type RetentionOffer = { root: string, days: number, proposed_days: number, };
+
+export type RootReport = { root: string, agent: Agent, path: string, outcome: ConnectionOutcome,
+/**
+ * Why the root is skipped or waiting.
+ */
+reason: string | null, files: Array<SettingsChange>,
+/**
+ * What was left alone because it is not this Recall's.
+ */
+others: Array<OtherEntry>,
+/**
+ * What the person still has to do in the agent.
+ */
+next_steps: Array<string>, problems: Array<ApiError>, };
+
+export type RootState = "connected" | "trust pending" | "approval pending" | "not connected" | "skipped" | "waiting" | "healthy" | "needs attention";
+
+/**
+ * From the mildest to the strictest.
+ */
+export type Rule = "off" | "tell" | "worktree" | "ask";
+
+export type SearchHit = {
+/**
+ * The found chat, or the subagent of it in which the hit is.
+ */
+chat_id: ChatId, seq: number, role: SearchRole,
+/**
+ * One line, with the matches inside `«»`.
+ */
+snippet: string,
+/**
+ * Given in [`SearchMode::Errors`].
+ */
+failure?: ToolFailure, };
+
+export type SearchMode = "words" | "regex" | "errors" | "latest";
+
+export type SearchRequest = { query: string,
+/**
+ * Other phrasings of the query. A chat's scores for all of them are added.
+ */
+alternatives?: Array<string>, mode?: SearchMode,
+/**
+ * The last word may be unfinished.
+ */
+as_you_type?: boolean, agent?: Agent,
+/**
+ * A project's name or folder.
+ */
+project?: string, since?: string, until?: string, role?: SearchRole,
+/**
+ * Ids of chats to leave out with their subagents, or the starts of such ids.
+ */
+exclude?: Array<string>, limit?: number, };
+
+export type SearchResults = {
+/**
+ * Best first.
+ */
+chats: Array<FoundChat>, corrections: Array<Correction>,
+/**
+ * Sentences for whoever searched, such as what to try after a miss.
+ */
+notices: Array<string>, };
+
+export type SearchRole = "user" | "assistant" | "tool";
+
+export type Session = { id: ChatId, agent: Agent,
+/**
+ * The chat's title, or else what it was asked. Empty if neither is known.
+ */
+title: string, folder: string,
+/**
+ * The repository's main checkout.
+ */
+repo: string | null, checkout: string | null, branch: string | null, updated_at: number, live: boolean, state: ChatState,
+/**
+ * The files in which it has uncommitted lines, relative to their checkout.
+ */
+files: Array<string>,
+/**
+ * False for a chat that is known only from its transcript. It can be neither stopped nor written to.
+ */
+hooks: boolean, };
+
+export type Settings = { app: AppSettings, autopilot: boolean, login: boolean,
+/**
+ * Why the shortcut in config.toml does not work.
+ */
+shortcut_problem: ApiError | null, };
+
+export type SettingsChange = { path: string,
+/**
+ * What changed in the file, such as `MCP server, hooks`.
+ */
+what: string,
+/**
+ * A unified diff, with any secret in it redacted.
+ */
+diff: string, };
+
+/**
+ * The default connects every root and leaves everything else as it is.
+ */
+export type SetupChoices = {
+/**
+ * By root name. A root that is set to false is left out, by autopilot too.
+ */
+connect: { [key in string]: boolean }, preset: Preset | null, autopilot: boolean | null, repoint: boolean, lengthen_retention: boolean,
+/**
+ * Puts `recall` on the `PATH`.
+ */
+link: boolean, };
+
+export type SetupPlan = {
+/**
+ * By root name, how many files or databases of chats there are to index.
+ */
+chat_files: { [key in string]: number },
+/**
+ * Absent when the person's own rules stay.
+ */
+preset: Preset | null, autopilot: boolean,
+/**
+ * The roots whose agent deletes its chats within a year, before this plan.
+ */
+retention: Array<RetentionOffer>,
+/**
+ * Present when no `recall` was on the `PATH` and a link can put it there.
+ */
+link: PathLink | null,
+/**
+ * The `recall` that entries run.
+ */
+program: string, dry_run: boolean, roots: Array<RootReport>, };
+
+/**
+ * How two chats meet, from the mildest to the worst.
+ */
+export type Situation = "overlap" | "apart" | "conflict" | "same_copy" | "shell";
+
+/**
+ * Files as they were just before something destroyed a chat's open lines.
+ */
+export type Snapshot = { id: number, taken_at: number, expires_at: number,
+/**
+ * Such as `git reset --hard`.
+ */
+cause: string,
+/**
+ * The chat that did it, if it was one.
+ */
+by: ChatId | null,
+/**
+ * The chats whose lines it holds.
+ */
+chats: Array<ChatId>, files: Array<string>, };
+
+/**
+ * Tokens and what they cost.
+ */
+export type Spend = {
+/**
+ * Without cached tokens.
+ */
+input: number, cache_read: number, cache_write: number,
+/**
+ * With reasoning.
+ */
+output: number,
+/**
+ * Null if none of the tokens has a price.
+ */
+usd: number | null,
+/**
+ * The tokens that `usd` leaves out, because their model has no price.
+ */
+unpriced_tokens: number, };
+
+/**
+ * Who works where, and where they meet. What needs the person comes first in both lists.
+ */
+export type Status = { generated_at: number, level: Level, sessions: Array<Session>, overlaps: Array<Overlap>, };
+
+/**
+ * A call that the person, a rule or a hook refused is no failure.
+ */
+export type ToolFailure = {
+/**
+ * The call's place in its chat.
+ */
+seq: number, tool: string,
+/**
+ * The start of the command, or of whatever else the call was about.
+ */
+command: string,
+/**
+ * The one line of the output that says most.
+ */
+error: string,
+/**
+ * What the agent said next, before the person spoke again.
+ */
+next_words: string | null,
+/**
+ * The same call succeeded later in the chat.
+ */
+fixed: boolean, };
+
+/**
+ * A view of this topic is out of date.
+ */
+export type Topic = "chats" | "live" | "indexing" | "privacy" | "settings";
+
+export type WindowKind = "main" | "popover" | "setup";

@@ -1,0 +1,42 @@
+<script lang="ts">
+  import { call } from '../../lib/backend';
+  import type { Filters } from '../../lib/chats';
+  import { Query } from '../../lib/query.svelte';
+  import { AGENT_TITLES } from '../../lib/types';
+
+  const PERIODS = { today: 'Today', '1w': 'Past week', '1mo': 'Past month', '1y': 'Past year' };
+
+  let { filters = $bindable() }: { filters: Filters } = $props();
+  const projects = new Query([], () => call('projects'));
+  const names = $derived(new Set([...(projects.value ?? []).map((project) => project.name), filters.project]));
+</script>
+
+<div class="filters">
+  <select class={{ muted: !filters.agent }} aria-label="Agent" bind:value={filters.agent}>
+    <option value="">All agents</option>
+    {#each Object.entries(AGENT_TITLES) as [agent, title] (agent)}<option value={agent}>{title}</option>{/each}
+  </select>
+  <select class={{ muted: !filters.project }} aria-label="Project" bind:value={filters.project}>
+    <option value="">All projects</option>
+    {#each [...names].filter(Boolean) as name (name)}<option value={name}>{name}</option>{/each}
+  </select>
+  <select class={{ muted: !filters.since }} aria-label="Time" bind:value={filters.since}>
+    <option value="">Any time</option>
+    {#each Object.entries(PERIODS) as [since, text] (since)}<option value={since}>{text}</option>{/each}
+  </select>
+</div>
+
+<style>
+  .filters {
+    display: grid;
+    grid-template-columns: repeat(3, minmax(0, 1fr));
+    gap: 6px;
+  }
+
+  select {
+    height: 26px;
+    padding: 0 20px 0 7px;
+    border-color: var(--line);
+    font-size: 12px;
+  }
+</style>

@@ -1,0 +1,50 @@
+<!-- @component Says what forgetting a chat removes and what it cannot reach, and asks. -->
+<script lang="ts">
+  import Confirm from '../../components/Confirm.svelte';
+  import Loaded from '../../components/Loaded.svelte';
+  import Path from '../../components/Path.svelte';
+  import { call } from '../../lib/backend';
+  import { count } from '../../lib/format';
+  import { Query } from '../../lib/query.svelte';
+  import { titleOf } from '../../lib/status';
+  import type { ChatId } from '../../lib/types';
+
+  const { id, onforgotten, onclose }: { id: ChatId; onforgotten: () => void; onclose: () => void } = $props();
+  const plan = new Query([], () => call('forget_preview', { chat: id }));
+
+  async function forget(): Promise<string> {
+    await call('forget', { chat: id });
+    onforgotten();
+    return 'The chat is forgotten';
+  }
+</script>
+
+{#snippet staying(what: string, paths: string[])}
+  {#if paths.length > 0}
+    <li>
+      {what}
+      {#each paths as path (path)}<div class="detail"><Path {path} /></div>{/each}
+    </li>
+  {/if}
+{/snippet}
+
+<Confirm title="Forget this chat?" verb="Forget" destroys ready={plan.value !== undefined} act={forget} {onclose}>
+  <Loaded query={plan}>
+    {#snippet children({ chats, subagents, files, notes, forks })}
+      <p class="wrap">
+        Recall erases <strong>{titleOf(chats[0])}</strong>{subagents > 0
+          ? ` and its ${count(subagents, 'subagent')}`
+          : ''}
+        from everything it stores, and does not index it again.
+        {#if files.length === 0}<strong>This is the only copy.</strong>{/if}
+      </p>
+      <h3>What stays</h3>
+      <ul class="card divided">
+        {@render staying('The agent’s own files', files)}
+        {@render staying('Notes that cite it', notes)}
+        {@render staying('Forks, which may repeat it', forks)}
+        <li>Earlier exports, and whatever a model provider received</li>
+      </ul>
+    {/snippet}
+  </Loaded>
+</Confirm>

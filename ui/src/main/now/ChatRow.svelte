@@ -1,0 +1,59 @@
+<!-- @component A recent chat, with what can be done to its uncommitted lines. -->
+<script lang="ts">
+  import Badge from '../../components/Badge.svelte';
+  import { now } from '../../lib/clock.svelte';
+  import { ago, baseName, dotted } from '../../lib/format';
+  import { STATES, titleOf, whereabouts } from '../../lib/status';
+  import { AGENT_TITLES, type Session } from '../../lib/types';
+  import { go } from '../navigation.svelte';
+  import ChangesDialog from './ChangesDialog.svelte';
+
+  const { chat, withRepo = false }: { chat: Session; withRepo?: boolean } = $props();
+  const where = $derived(withRepo ? whereabouts(chat) : dotted(AGENT_TITLES[chat.agent], chat.branch));
+  let asking = $state<'commit' | 'undo'>();
+</script>
+
+<li class="row">
+  <div class="grow">
+    <button class="title clip" title={titleOf(chat)} onclick={() => go({ view: 'chats', chat: chat.id })}>
+      {titleOf(chat)}
+    </button>
+    <p class="detail clip" title={chat.files.join('\n')}>
+      {dotted(
+        ago(chat.updated_at, now()),
+        where,
+
+        chat.live && !chat.hooks && 'not connected',
+        chat.files.map(baseName).join(', '),
+      )}
+    </p>
+  </div>
+  {#if chat.files.length > 0}
+    <button class="button quiet" aria-label="Undo the lines of {titleOf(chat)}" onclick={() => (asking = 'undo')}>
+      Undo…
+    </button>
+    <button class="button" aria-label="Commit the lines of {titleOf(chat)}" onclick={() => (asking = 'commit')}>
+      Commit…
+    </button>
+  {/if}
+  <span class="state"><Badge {...STATES[chat.state]} /></span>
+  {#if asking}<ChangesDialog {chat} action={asking} onclose={() => (asking = undefined)} />{/if}
+</li>
+
+<style>
+  .title {
+    max-width: 100%;
+    font-weight: 500;
+    cursor: pointer;
+  }
+
+  .title:hover {
+    text-decoration: underline;
+  }
+
+  .state {
+    display: flex;
+    justify-content: flex-end;
+    width: 66px;
+  }
+</style>

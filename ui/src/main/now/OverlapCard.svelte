@@ -1,0 +1,92 @@
+<!-- @component One shared file: each chat's diff side by side, and their conversation. -->
+<script lang="ts">
+  import Copy from '@lucide/svelte/icons/copy';
+
+  import Conversation from '../../components/Conversation.svelte';
+  import Diff from '../../components/Diff.svelte';
+  import Loaded from '../../components/Loaded.svelte';
+  import OverlapHeader from '../../components/OverlapHeader.svelte';
+  import { call } from '../../lib/backend';
+  import { copy } from '../../lib/notices.svelte';
+  import { Query } from '../../lib/query.svelte';
+  import { speaker, titleOf } from '../../lib/status';
+  import type { Overlap, Session } from '../../lib/types';
+
+  const { overlap, sessions, onresolved }: { overlap: Overlap; sessions: Session[]; onresolved: () => void } = $props();
+  const { repo, file } = $derived(overlap);
+  const changes = new Query(['live'], () => call('overlap_changes', { repo, file }));
+</script>
+
+<article class="card">
+  <header><OverlapHeader {overlap} {onresolved} /></header>
+  <Loaded query={changes}>
+    {#snippet children(files)}
+      <div class="sides">
+        {#each overlap.sessions as chat (chat)}
+          {const name = $derived(speaker(chat, overlap.sessions))}
+          {const note = $derived(overlap.notes[chat])}
+          <div class="side">
+            <div class="who row">
+              <strong class="figure">{name}</strong>
+              <span class="muted clip grow">{titleOf(sessions.find((session) => session.id === chat))}</span>
+              {#if note}
+                <button
+                  class="button quiet"
+                  aria-label="Copy a note for {name}"
+                  title="Copy a note to paste into this chat"
+                  onclick={() => copy(note, `a note for ${name}`)}
+                >
+                  <Copy />
+                </button>
+              {/if}
+            </div>
+            {#each files.filter((change) => change.chat_id === chat) as change (change.checkout)}
+              <Diff diff={change.diff} />
+            {:else}
+              <p class="none muted">It has not changed the file yet.</p>
+            {/each}
+          </div>
+        {/each}
+      </div>
+    {/snippet}
+  </Loaded>
+  {#if overlap.messages.length > 0}
+    <footer><Conversation messages={overlap.messages} chats={overlap.sessions} /></footer>
+  {/if}
+</article>
+
+<style>
+  article {
+    --problem-inset: 0 14px 12px;
+  }
+
+  header,
+  footer {
+    padding: 12px 14px;
+  }
+
+  footer {
+    border-top: 1px solid var(--line);
+  }
+
+  .sides {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(320px, 1fr));
+  }
+
+  .side {
+    min-width: 0;
+    padding-bottom: 6px;
+    border-top: 1px solid var(--line);
+    box-shadow: 1px 0 var(--line);
+  }
+
+  .who {
+    height: 36px;
+    padding: 0 6px 0 14px;
+  }
+
+  .none {
+    padding: 0 14px 6px;
+  }
+</style>

@@ -1,0 +1,80 @@
+<!-- @component Waiting chats, then overlaps, then the other live chats. -->
+<script lang="ts">
+  import CircleCheck from '@lucide/svelte/icons/circle-check';
+
+  import Badge from '../components/Badge.svelte';
+  import Conversation from '../components/Conversation.svelte';
+  import NothingYet from '../components/NothingYet.svelte';
+  import OverlapHeader from '../components/OverlapHeader.svelte';
+  import { call } from '../lib/backend';
+  import { count } from '../lib/format';
+  import { STATES, titleOf, whereabouts } from '../lib/status';
+  import type { Session, Status } from '../lib/types';
+  import Row from './Row.svelte';
+
+  const LATEST_MESSAGES = 2;
+
+  const { status, onresolved }: { status: Status; onresolved: () => void } = $props();
+  const live = $derived(status.sessions.filter((chat) => chat.live));
+  const waiting = $derived(live.filter((chat) => chat.state === 'waiting'));
+  const others = $derived(live.filter((chat) => chat.state !== 'waiting'));
+</script>
+
+{#snippet rows(label: string, chats: Session[])}
+  <ul aria-label={label}>
+    {#each chats as chat (chat.id)}
+      <Row title={titleOf(chat)} detail={whereabouts(chat)} destination={{ view: 'chats', chat: chat.id }}>
+        {#snippet trailing()}<Badge {...STATES[chat.state]} />{/snippet}
+      </Row>
+    {/each}
+  </ul>
+{/snippet}
+
+{#if waiting.length > 0}{@render rows('Waiting for you', waiting)}{/if}
+
+{#each status.overlaps as overlap (overlap.id)}
+  {const earlier = $derived(overlap.messages.length - LATEST_MESSAGES)}
+  <article class="stack">
+    <OverlapHeader {overlap} {onresolved} />
+    {#if overlap.messages.length > 0}
+      <Conversation brief messages={overlap.messages.slice(-LATEST_MESSAGES)} chats={overlap.sessions} />
+    {/if}
+    <button class="link" data-stop onclick={() => call('open_main', { destination: { view: 'now' } })}>
+      See the diffs{earlier > 0 ? ` and ${count(earlier, 'earlier message')}` : ''}
+    </button>
+  </article>
+{/each}
+
+{#if others.length > 0}
+  <h2 class="detail">Live chats</h2>
+  {@render rows('Live chats', others)}
+{/if}
+
+{#if live.length === 0 && status.overlaps.length === 0}
+  <NothingYet
+    icon={CircleCheck}
+    title="Nothing needs you"
+    text="Start a chat in one of your agents and it appears here."
+  />
+{/if}
+
+<style>
+  article {
+    flex: none;
+    margin: 6px 8px 2px;
+    padding: 7px;
+    border: 1px solid var(--line);
+    border-radius: var(--radius-large);
+    background: var(--sunken);
+  }
+
+  .link {
+    align-self: flex-start;
+    font-size: var(--small);
+  }
+
+  h2 {
+    padding: 8px 16px 2px;
+    font-weight: 600;
+  }
+</style>

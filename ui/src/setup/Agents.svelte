@@ -1,0 +1,56 @@
+<!-- @component The roots that were found, to tick or leave out. -->
+<script lang="ts">
+  import Plug from '@lucide/svelte/icons/plug';
+
+  import Empty from '../components/Empty.svelte';
+  import Path from '../components/Path.svelte';
+  import { tilde } from '../lib/about';
+  import { call } from '../lib/backend';
+  import { count } from '../lib/format';
+  import { Query } from '../lib/query.svelte';
+  import { rootTitle } from '../lib/status';
+  import type { SetupChoices, SetupPlan } from '../lib/types';
+
+  let { plan, choices = $bindable() }: { plan: SetupPlan; choices: SetupChoices } = $props();
+  // The counts grow as the engine indexes.
+  const indexed = new Query(['chats'], () => call('doctor'));
+</script>
+
+{#if plan.roots.length > 0}
+  <div class="card divided">
+    {#each plan.roots as report (report.root)}
+      {const chats = $derived(indexed.value?.find((row) => row.root === report.root)?.chats)}
+      <label class="row pressable">
+        <input
+          type="checkbox"
+          checked={choices.connect[report.root] ?? report.outcome !== 'skipped'}
+          onchange={(event) => (choices.connect[report.root] = event.currentTarget.checked)}
+        />
+        <span class="grow">
+          <strong class="clip">{rootTitle(report)}</strong>
+          <span class="detail"><Path path={tilde(report.path)} /></span>
+        </span>
+        <span class="muted figure">
+          {#if report.outcome === 'waiting'}Not used yet{:else if chats !== undefined}{count(chats, 'chat')}{/if}
+        </span>
+      </label>
+    {/each}
+  </div>
+  <p class="detail">Chats are indexed on this machine, with secrets removed, whether or not you connect their agent.</p>
+{:else}
+  <Empty
+    icon={Plug}
+    title="No agent found"
+    text="Run Claude Code, Codex or another agent once and come back, or go on and let autopilot connect it."
+  />
+{/if}
+
+<style>
+  label {
+    gap: 12px;
+  }
+
+  strong {
+    font-weight: 500;
+  }
+</style>

@@ -1,0 +1,85 @@
+<!-- @component What is done, and what is still the person's to do. Each is ticked off when it happens. -->
+<script lang="ts">
+  import Circle from '@lucide/svelte/icons/circle';
+  import CircleCheck from '@lucide/svelte/icons/circle-check';
+
+  import act from '../../../icons/tray/act.png';
+  import quiet from '../../../icons/tray/quiet.png';
+  import watch from '../../../icons/tray/watch.png';
+  import Problem from '../components/Problem.svelte';
+  import Prose from '../components/Prose.svelte';
+  import { rootsQuery } from '../lib/queries';
+  import { rootTitle } from '../lib/status';
+  import type { SetupPlan } from '../lib/types';
+
+  const ICONS = [
+    [quiet, 'All quiet'],
+    [watch, 'Chats share a file'],
+    [act, 'Something needs you'],
+  ];
+
+  const { applied }: { applied: SetupPlan } = $props();
+  const roots = rootsQuery().polled();
+  const chosen = $derived(applied.roots.filter((report) => report.outcome !== 'skipped'));
+</script>
+
+{#each chosen.flatMap((report) => report.problems) as error, at (at)}<Problem {error} />{/each}
+
+{#if chosen.length > 0}
+  <ul class="card divided" aria-live="polite">
+    {#each chosen as report (report.root)}
+      {const row = $derived(roots.value?.find(({ root }) => root === report.root))}
+      {const done = $derived(row?.state === 'connected')}
+      <li class={['row', { done }]}>
+        {#if done}<CircleCheck />{:else}<Circle />{/if}
+        <div class="grow wrap">
+          <strong>{rootTitle(report)}{done ? ' is connected' : ''}</strong>
+          {#if row?.reason}<p class="muted"><Prose text={row.reason} /></p>{/if}
+          {#each row?.problems ?? [] as { message, remedy }, at (at)}
+            <p class="muted"><Prose text={message} />. <Prose text={remedy} />.</p>
+          {/each}
+        </div>
+      </li>
+    {/each}
+  </ul>
+  <p class="detail">Chats that are already open pick Recall up when you restart them.</p>
+{/if}
+
+<section class="stack">
+  <h3>In your tray</h3>
+  <div class="icons card">
+    {#each ICONS as [icon, meaning] (icon)}
+      <p class="stack"><img src={icon} alt="" width="22" height="22" />{meaning}</p>
+    {/each}
+  </div>
+</section>
+
+<style>
+  .icons {
+    display: flex;
+    padding: 16px 8px 14px;
+  }
+
+  .icons p {
+    flex: 1;
+    align-items: center;
+  }
+
+  li {
+    align-items: flex-start;
+    gap: 10px;
+  }
+
+  li > :global(svg) {
+    margin-top: 2px;
+    color: var(--muted);
+  }
+
+  .done > :global(svg) {
+    color: var(--good);
+  }
+
+  strong {
+    font-weight: 500;
+  }
+</style>

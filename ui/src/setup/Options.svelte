@@ -1,0 +1,48 @@
+<script lang="ts">
+  import Switch from '../components/Switch.svelte';
+  import { tilde } from '../lib/about';
+  import { count } from '../lib/format';
+  import type { SetupChoices, SetupPlan } from '../lib/types';
+  import { AUTOPILOT, LOGIN } from '../lib/wording';
+
+  interface Props {
+    plan: SetupPlan;
+    choices: SetupChoices;
+    login: boolean | undefined;
+  }
+
+  let { plan, choices = $bindable(), login = $bindable() }: Props = $props();
+  const [retention] = $derived(plan.retention);
+</script>
+
+<div class="card divided">
+  <Switch {...LOGIN} on={login ?? false} set={(on) => (login = on)} />
+  <Switch {...AUTOPILOT} on={choices.autopilot ?? plan.autopilot} set={(on) => (choices.autopilot = on)} />
+  {#if retention}
+    <Switch
+      label="Keep Claude Code’s chats for longer"
+      text="It deletes them after {count(
+        retention.days,
+        'day',
+      )}. Recall keeps a copy, but only the original can be resumed."
+      on={choices.lengthen_retention}
+      set={(on) => (choices.lengthen_retention = on)}
+    />
+  {/if}
+  {#if plan.link}
+    <Switch
+      label="Add the recall command"
+      text="Links {tilde(plan.link.path)}, so that you and your agents can run it in a terminal."
+      on={choices.link}
+      set={(on) => (choices.link = on)}
+    />
+  {/if}
+  {#if choices.repoint || plan.roots.some((report) => report.others.length > 0)}
+    <Switch
+      label="Take over from another Recall"
+      text="Some agents already run a different copy. Without this, their entries are left alone."
+      on={choices.repoint}
+      set={(on) => (choices.repoint = on)}
+    />
+  {/if}
+</div>

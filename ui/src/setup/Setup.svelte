@@ -1,0 +1,226 @@
+<!-- @component The wizard. It only gathers choices until Connect is pressed, so closing it early changes nothing. -->
+<script lang="ts">
+  import Check from '@lucide/svelte/icons/check';
+
+  import icon from '../../../icons/app.svg';
+  import IndexProgress from '../components/IndexProgress.svelte';
+  import Loaded from '../components/Loaded.svelte';
+  import Notices from '../components/Notices.svelte';
+  import Presets from '../components/Presets.svelte';
+  import { call } from '../lib/backend';
+  import { attempt } from '../lib/notices.svelte';
+  import { progressQuery } from '../lib/queries';
+  import { Query } from '../lib/query.svelte';
+  import type { SetupChoices, SetupPlan } from '../lib/types';
+  import Agents from './Agents.svelte';
+  import Finish from './Finish.svelte';
+  import Options from './Options.svelte';
+  import Review from './Review.svelte';
+
+  const STEPS = [
+    {
+      name: 'Agents',
+      title: 'Welcome to Recall',
+      text: 'Recall keeps your coding agents from overwriting each other, and remembers their chats. Choose the ones to connect.',
+    },
+    { name: 'Rules', title: 'When two chats meet', text: 'You can change this, and each rule by itself, in Settings.' },
+    { name: 'Options', title: 'A few choices', text: 'Each of these is optional.' },
+    {
+      name: 'Review',
+      title: 'What will change',
+      text: 'Nothing has changed yet. Each file is backed up first, and only Recall’s own entries are added. Open a file to see them.',
+    },
+    {
+      name: 'Finish',
+      title: 'Recall is set up',
+      text: 'It lives in your tray. Click its icon to see your chats, or to search them.',
+    },
+  ] as const;
+
+  let at = $state(0);
+  let choices: SetupChoices = $state({
+    connect: {},
+    preset: null,
+    autopilot: null,
+    repoint: false,
+    lengthen_retention: false,
+    link: true,
+  });
+  let login = $state<boolean>();
+  let applied = $state.raw<SetupPlan>();
+  let busy = $state(false);
+  let heading = $state<HTMLElement>();
+
+  const step = $derived(STEPS[at] ?? STEPS[0]);
+  const progress = progressQuery();
+  const rules = new Query([], () => call('coordination_rules'));
+  const plan = new Query(['settings'], () => call('setup', { choices: $state.snapshot(choices), dry_run: true }));
+
+  $effect(() => void attempt(call('settings')).then((settings) => (login ??= settings?.login)));
+
+  // A screen reader starts each step at its title.
+  $effect(() => {
+    void at;
+    heading?.focus();
+  });
+
+  async function connect(): Promise<void> {
+    busy = true;
+    applied = await attempt(call('setup', { choices, dry_run: false }));
+    if (applied) {
+      await attempt(call('set_login', { on: login ?? false }));
+      await attempt(call('end_setup'));
+      at++;
+    }
+    busy = false;
+  }
+
+  async function leave(before: Promise<unknown>): Promise<void> {
+    await attempt(before);
+    await call('close_window');
+  }
+</script>
+
+<div class="window">
+  <aside class="stack">
+    <p class="brand row"><img src={icon} alt="" width="34" height="34" /><strong>Recall</strong></p>
+    <ol class="stack grow" aria-label="Steps">
+      {#each STEPS as { name }, number (name)}
+        <li class="row" aria-current={number === at ? 'step' : undefined}>
+          <span class="number">
+            {#if number < at}<Check />{:else}{number + 1}{/if}
+          </span>{name}
+        </li>
+      {/each}
+    </ol>
+    {#if progress.value}<IndexProgress progress={progress.value} />{/if}
+  </aside>
+  <main>
+    <div class="scroller stack">
+      <header>
+        <h1 bind:this={heading} tabindex="-1">{step.title}</h1>
+        <p class="muted">{step.text}</p>
+      </header>
+      <Loaded query={plan}>
+        {#snippet children(current)}
+          {#if applied}
+            <Finish {applied} />
+          {:else if step.name === 'Agents'}
+            <Agents plan={current} bind:choices />
+          {:else if step.name === 'Rules'}
+            <Presets
+              presets={rules.value?.presets ?? []}
+              chosen={choices.preset ?? current.preset}
+              choose={(preset) => (choices.preset = preset)}
+            />
+            {#if current.preset === null}<p class="muted">Your own rules stay unless you choose one of these.</p>{/if}
+          {:else if step.name === 'Options'}
+            <Options plan={current} bind:choices bind:login />
+          {:else}
+            <Review plan={current} {choices} login={login ?? false} />
+          {/if}
+        {/snippet}
+      </Loaded>
+    </div>
+    <footer class="row">
+      {#if applied}
+        <span class="grow"></span>
+        <button class="button" onclick={() => call('close_window')}>Close</button>
+        <button class="button primary" onclick={() => leave(call('open_main', { destination: { view: 'now' } }))}>
+          Open Recall
+        </button>
+      {:else}
+        <button class="button quiet" onclick={() => leave(call('end_setup'))}>Not now</button>
+        <span class="grow"></span>
+        {#if at > 0}<button class="button" disabled={busy} onclick={() => at--}>Back</button>{/if}
+        <button
+          class="button primary"
+          disabled={busy || !plan.value}
+          onclick={() => (step.name === 'Review' ? connect() : at++)}
+        >
+          {step.name === 'Review' ? 'Connect' : 'Continue'}
+        </button>
+      {/if}
+    </footer>
+  </main>
+</div>
+<Notices />
+
+<style>
+  .window {
+    display: grid;
+    grid-template: 100% / 188px minmax(0, 1fr);
+    height: 100%;
+  }
+
+  aside {
+    gap: 20px;
+    padding: 24px 18px 20px;
+    border-right: 1px solid var(--line);
+    background: var(--sunken);
+  }
+
+  .brand {
+    gap: 6px;
+    margin-left: -3px;
+    font-size: 15px;
+  }
+
+  ol,
+  li {
+    gap: 12px;
+    color: var(--muted);
+    font-weight: 500;
+  }
+
+  .number {
+    display: grid;
+    place-items: center;
+    width: 22px;
+    height: 22px;
+    margin-left: 3px;
+    border-radius: 50%;
+    background: var(--hover);
+    font-size: 11px;
+  }
+
+  .number :global(svg) {
+    width: 12px;
+    height: 12px;
+  }
+
+  [aria-current] {
+    color: var(--text);
+  }
+
+  [aria-current] .number {
+    background: var(--accent-fill);
+    color: var(--on-fill);
+  }
+
+  main {
+    display: flex;
+    flex-direction: column;
+  }
+
+  .scroller {
+    flex: 1;
+    gap: 16px;
+    padding: 28px 28px 20px;
+    overflow-y: auto;
+  }
+
+  .scroller > :global(*) {
+    flex: none;
+  }
+
+  h1 {
+    margin-bottom: 4px;
+    font-size: 20px;
+  }
+
+  footer {
+    padding: 14px 28px 14px 21px;
+    border-top: 1px solid var(--line);
+  }
+</style>

@@ -1,0 +1,20 @@
+// Every window loads this page, and then only the code of its own kind.
+import { mount } from 'svelte';
+
+import { windowKind } from './lib/backend';
+import './styles/tokens.css';
+import './styles/base.css';
+import './styles/controls.css';
+
+const windows = {
+  main: () => import('./main/Main.svelte'),
+  popover: () => import('./popover/Popover.svelte'),
+  setup: () => import('./setup/Setup.svelte'),
+};
+
+// The webview's own menu offers Back and Reload, which mean nothing here. It stays where it can copy or paste.
+addEventListener('contextmenu', (event) => {
+  if (!(event.target instanceof HTMLInputElement) && getSelection()?.isCollapsed) event.preventDefault();
+});
+
+void windows[windowKind]().then((window) => mount(window.default, { target: document.body }));
