@@ -1,1 +1,101 @@
-fn main() {}
+//! The tray app. It runs the engine, and shows what `Api` answers in a menu and three windows.
+//!
+//! Invariant: the main thread only draws. Whatever touches a store or opens a window runs on another.
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod commands;
+mod events;
+mod glance;
+mod launch;
+mod login;
+mod notifications;
+mod outside;
+mod shortcut;
+mod tray;
+#[cfg(debug_assertions)]
+mod ui_folder;
+mod windows;
+
+use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use clap::Parser;
+use recall_core::{Error, Result};
+use recall_engine::Api;
+use tauri::{AppHandle, RunEvent};
+
+use crate::launch::Launch;
+
+fn main() -> ExitCode {
+    let Err(error) = run(Launch::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+fn run(launch: Launch) -> Result<()> {
+    let api = Api::for_this_process()?;
+    launch::need_display(api.environment())?;
+    recall_engine::log::start(api.places());
+
+    let app = tauri::Builder::default()
+        .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
+            in_background(app, |app| Launch::try_parse_from(arguments)?.again(app));
+        }))
+        .manage(api.clone())
+        .manage(windows::NextDestination::default())
+        .manage(windows::popover::Popover::default())
+        .invoke_handler(commands::handler())
+        .build(context(&api))?;
+
+    app.run(move |app, event| match event {
+        RunEvent::Ready => {
+            if let Err(error) = start(app, launch) {
+                eprintln!("error: {error}");
+                app.exit(1);
+            }
+        }
+        // The last window has closed, and Recall lives on in the tray.
+        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => in_background(app, |app| windows::open_main(app, None)),
+        _ => {}
+    });
+    Ok(())
+}
+
+fn start(app: &AppHandle, launch: Launch) -> Result<()> {
+    windows::show_in_dock(app, false);
+    tray::create(app)?;
+    glance::follow_engine(app)?;
+    in_background(app, move |app| launch.first(app));
+    Ok(())
+}
+
+fn context(api: &Api) -> tauri::Context {
+    let mut context = tauri::generate_context!();
+    // There is one instance for each data folder, so that the demo can run beside the real thing.
+    let folder = xxhash_rust::xxh3::xxh3_64(api.places().data.as_os_str().as_encoded_bytes());
+    context.config_mut().identifier += &format!(".h{folder:x}");
+    #[cfg(debug_assertions)]
+    if let Some(folder) = api.environment().path("RECALL_UI") {
+        context.set_assets(Box::new(ui_folder::UiFolder(folder)));
+    }
+    context
+}
+
+fn in_background(app: &AppHandle, work: impl FnOnce(&AppHandle) -> Result<()> + Send + 'static) {
+    let app = app.clone();
+    tauri::async_runtime::spawn_blocking(move || logged(work(&app)));
+}
+
+/// For a failure that no window is waiting to hear of. `recall doctor` reads the log.
+fn logged(outcome: Result<(), impl Into<Error>>) {
+    if let Err(error) = outcome {
+        tracing::warn!("{}", error.into());
+    }
+}
+
+/// No lock here guards a value that a panic could leave half changed.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

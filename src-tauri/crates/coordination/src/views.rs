@@ -76,6 +76,7 @@ pub struct Overlap {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[ts(rename = "OverlapMessage")]
 pub struct ChatMessage {
     #[ts(type = "number")]
     pub at: i64,

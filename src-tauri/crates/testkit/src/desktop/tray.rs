@@ -68,6 +68,7 @@ impl Tray<'_> {
         let method = "com.canonical.dbusmenu.GetLayout";
         let layout = self.desktop.call(&self.bus_name, "/MenuBar", method, &["0", "-1", "['label']"]);
         let item = Regex::new(r#"\((\d+), \{[^{}]*'label': <['"](.*?)['"]>"#).unwrap();
-        item.captures_iter(&layout).map(|found| (found[1].to_owned(), found[2].to_owned())).collect()
+        // On the bus, a lone underscore marks an item's key, so a real one is doubled.
+        item.captures_iter(&layout).map(|found| (found[1].to_owned(), found[2].replace("__", "_"))).collect()
     }
 }

@@ -26,7 +26,6 @@ const FIND_CONTROL: &str = "
 pub struct Key;
 
 impl Key {
-    pub const DOWN: &str = "\u{e015}";
     pub const ENTER: &str = "\u{e007}";
 }
 
@@ -77,7 +76,15 @@ impl Window {
         eventually(|| self.post(&format!("/element/{}/click", self.control(name)?), &json!({})));
     }
 
-    /// Types into a field, or picks from a list by typing the start of a choice.
+    /// Moves the pointer over a control, and leaves it there.
+    #[track_caller]
+    pub fn point_at(&self, name: &str) {
+        eventually(|| {
+            let movement = json!({ "type": "pointerMove", "origin": { ELEMENT: self.control(name)? }, "x": 0, "y": 0 });
+            self.post("/actions", &json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": [movement] }] }))
+        });
+    }
+
     #[track_caller]
     pub fn type_into(&self, name: &str, text: &str) {
         eventually(|| self.post(&format!("/element/{}/value", self.control(name)?), &json!({ "text": text })));

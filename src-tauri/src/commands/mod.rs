@@ -1,0 +1,162 @@
+//! All that a window can ask for. Each command forwards to `Api`, or to the app's own part of the desktop.
+
+#[cfg(test)]
+mod bindings;
+
+use jiff::{Timestamp, ZonedDateTime};
+use recall_core::config::{AppSettings, Preset, Rule, Situation};
+use recall_core::{ChatId, Error, Result, VERSION};
+use recall_engine::chats::{ChatQuery, ChatView, ShowOptions};
+use recall_engine::connections::*;
+use recall_engine::coordination::*;
+use recall_engine::cost::{CostQuery, CostReport};
+use recall_engine::indexing::IndexProgress;
+use recall_engine::links::CommitSummary;
+use recall_engine::privacy::*;
+use recall_engine::projects::ProjectActivity;
+use recall_engine::search::{SearchRequest, SearchResults};
+use recall_engine::{Api, Topic};
+use serde::Serialize;
+use tauri::{AppHandle, Manager, WebviewWindow};
+use ts_rs::TS;
+
+use crate::events::{self, Event};
+use crate::glance::{self, Glance};
+use crate::windows::{self, Destination, NextDestination};
+use crate::{login, outside, shortcut};
+
+/// Makes each line a Tauri command that runs off the main thread, and an entry of `Commands` in TypeScript.
+macro_rules! commands {
+    (|$api:ident, $app:ident, $window:ident| $(
+        fn $name:ident($($argument:ident: $type:ty),*) -> $result:ty = $body:expr;
+    )*) => {
+        $(
+            #[tauri::command(rename_all = "snake_case")]
+            async fn $name(caller: WebviewWindow, $($argument: $type),*) -> Result<$result> {
+                tauri::async_runtime::spawn_blocking(move || {
+                    // Each body uses only some of these.
+                    #[allow(unused_variables)]
+                    let ($api, $app, $window) = (caller.state::<Api>(), caller.app_handle(), &caller);
+                    $body
+                })
+                .await?
+            }
+        )*
+
+        pub fn handler() -> impl Fn(tauri::ipc::Invoke) -> bool {
+            tauri::generate_handler![$($name),*]
+        }
+
+        #[cfg(test)]
+        fn declare(bindings: &mut bindings::Bindings) {
+            $(
+                let arguments = [$(format!("{}: {}", stringify!($argument), bindings.name::<$type>())),*];
+                let result = bindings.name::<$result>();
+                bindings.command(stringify!($name), &arguments, &result);
+            )*
+        }
+    };
+}
+
+commands! { |api, app, window|
+    // Now
+    fn glance() -> Glance = glance::take(app);
+    fn resolve(repo: String, file: String) -> Resolved = api.resolve(&repo, &file, now());
+    fn overlap_changes(repo: String, file: String) -> Vec<FileChange> = api.overlap_changes(&repo, &file, now());
+    fn changes(chat: String) -> ChatChanges = api.changes(&chat, now());
+    fn commit_changes(chat: String, message: String) -> Vec<ChangesCommitted> =
+        api.commit_changes(&chat, &message, now());
+    fn undo_changes(chat: String) -> ChangesUndone = api.undo_changes(&chat, now());
+    fn snapshots() -> Vec<Snapshot> = api.snapshots(now());
+    fn restore_snapshot(id: i64, options: RestoreOptions) -> Restored = api.restore_snapshot(id, options, now());
+
+    // Chats
+    fn progress() -> Option<IndexProgress> = Ok(api.index_progress());
+    fn search(request: SearchRequest) -> SearchResults = api.search(&request, &local_now());
+    fn show(chat: String) -> ChatView = api.show(&chat, ShowOptions { tools: true }, local_now().time_zone());
+    fn chat_length(chat: String) -> u32 = Ok(api.find_chat(&chat)?.events);
+    fn resume_chat(chat: String) -> () = outside::resume_in_terminal(&api.resume_command(&chat, now())?, api.environment());
+    fn forget_preview(chat: String) -> ForgetPlan = api.forget_preview(&ForgetTarget::Chat(chat), &local_now());
+    fn forget(chat: ChatId) -> () = api.forget(&[chat], None, now());
+
+    // Costs and projects
+    fn cost(query: CostQuery) -> CostReport = api.cost(&query, &local_now());
+    fn chat_commits(chat: String) -> Vec<CommitSummary> = api.chat_commits(&chat, &local_now());
+    fn projects() -> Vec<ProjectActivity> = api.projects(12, &local_now());
+
+    // Roots
+    fn doctor() -> Vec<DoctorRow> = Ok(api.doctor(now()));
+    fn setup(choices: SetupChoices, dry_run: bool) -> SetupPlan = api.setup(&choices, dry_run);
+    fn end_setup() -> () = api.set_config(&["app"], "setup_done", true).map(|()| events::send(app, Event::Changed(Topic::Settings)));
+    fn connect(root: String, repoint: bool, dry_run: bool) -> ConnectionReport =
+        api.install(&InstallRequest { roots: vec![root], repoint, dry_run, ..InstallRequest::default() });
+    fn disconnect(root: String, dry_run: bool) -> ConnectionReport =
+        api.uninstall(&UninstallRequest { roots: vec![root], dry_run, ..UninstallRequest::default() });
+
+    // Privacy
+    fn private_spans() -> Vec<PrivateSpan> = api.private_spans(now());
+    fn private_on(target: PrivateTarget) -> Vec<PrivateSpan> =
+        api.private_on(&target, PrivateMode::Full, None, &local_now());
+    fn private_off(target: PrivateTarget) -> Vec<PrivateSpan> = api.private_off(Some(&target), now());
+    fn pause(length: Option<String>) -> () = api.pause(length.as_deref(), &local_now());
+    fn unpause() -> () = api.unpause(now());
+    fn held_passages() -> Vec<HeldPassage> = api.held_passages(&ChatQuery::default(), &local_now());
+    fn release_held(chat: String, seq: u32) -> u32 = api.release_held(&chat, Some(seq), now());
+
+    // Settings
+    fn settings() -> Settings = Settings::read(&api, app);
+    fn coordination_rules() -> CoordinationRules = api.coordination_rules();
+    fn apply_preset(preset: Preset) -> () = api.apply_preset(preset);
+    fn set_rule(situation: Situation, rule: Rule) -> () = api.set_rule(situation, rule);
+    fn set_autopilot(on: bool) -> () = api.set_autopilot(on);
+    fn set_login(on: bool) -> () = login::set(api.environment(), on);
+    fn set_notifications(on: bool) -> () = api.set_config(&["app"], "notifications", on);
+    fn set_shortcut(keys: String) -> () =
+        shortcut::set(app, &keys).and_then(|()| api.set_config(&["app"], "shortcut", keys));
+
+    // The desktop
+    fn about() -> About = Ok(About::of(&api));
+    fn open_main(destination: Destination) -> () = windows::open_main(app, Some(destination));
+    fn take_destination() -> Option<Destination> = Ok(app.state::<NextDestination>().take());
+    fn open_setup() -> () = windows::open_setup(app);
+    fn close_window() -> () = windows::close(window);
+    fn open_link(address: String) -> () = outside::open_link(&address);
+}
+
+fn now() -> Timestamp {
+    Timestamp::now()
+}
+
+fn local_now() -> ZonedDateTime {
+    ZonedDateTime::now()
+}
+
+#[derive(Serialize, TS)]
+struct Settings {
+    app: AppSettings,
+    autopilot: bool,
+    login: bool,
+    /// Why the shortcut in config.toml does not work.
+    shortcut_problem: Option<Error>,
+}
+
+impl Settings {
+    fn read(api: &Api, handle: &AppHandle) -> Result<Self> {
+        let app = api.config()?.app;
+        let shortcut_problem = shortcut::set(handle, &app.shortcut).err();
+        Ok(Self { app, shortcut_problem, autopilot: api.autopilot_is_on(), login: login::is_on(api.environment())? })
+    }
+}
+
+#[derive(Serialize, TS)]
+struct About {
+    version: &'static str,
+    home: std::path::PathBuf,
+    config: std::path::PathBuf,
+}
+
+impl About {
+    fn of(api: &Api) -> Self {
+        Self { version: VERSION, home: api.environment().home.clone(), config: api.places().config() }
+    }
+}

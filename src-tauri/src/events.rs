@@ -1,0 +1,25 @@
+//! What Rust tells the windows. No event carries a view: a window fetches what it needs.
+
+use recall_engine::Topic;
+use tauri::{AppHandle, Emitter};
+
+use crate::logged;
+
+pub enum Event {
+    Changed(Topic),
+    /// The main window has a new destination to fetch.
+    Navigate,
+    PopoverOpened,
+}
+
+/// The events' names and payloads, for the generated TypeScript.
+#[cfg(test)]
+pub const DECLARATION: &str = "export type Events = { changed: Topic, navigate: null, popover_opened: null };";
+
+pub fn send(app: &AppHandle, event: Event) {
+    logged(match event {
+        Event::Changed(topic) => app.emit("changed", topic),
+        Event::Navigate => app.emit("navigate", ()),
+        Event::PopoverOpened => app.emit("popover_opened", ()),
+    });
+}

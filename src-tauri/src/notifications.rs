@@ -1,0 +1,76 @@
+//! One desktop notification for each new collision, and for each chat that starts to wait.
+
+use std::collections::HashSet;
+
+use recall_core::text::{clip, one_line};
+use recall_core::{ChatId, Context};
+use recall_engine::coordination::{ChatState, Status};
+use tauri::AppHandle;
+
+use crate::in_background;
+
+const LONGEST_BODY: usize = 160;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct News {
+    summary: String,
+    body: String,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Subject {
+    Collision(String),
+    Waiting(ChatId),
+}
+
+/// What needed the person at the last look, or `None` before the first.
+#[derive(Default)]
+pub struct Announced(Option<HashSet<Subject>>);
+
+impl Announced {
+    /// What needs the person now and did not before. What was so when the app started is no news.
+    pub fn news(&mut self, status: &Status) -> Vec<News> {
+        let needs = needs(status);
+        let Some(before) = self.0.replace(needs.iter().map(|(subject, _)| subject.clone()).collect()) else {
+            return Vec::new();
+        };
+        needs.into_iter().filter(|(subject, _)| !before.contains(subject)).map(|(_, news)| news).collect()
+    }
+}
+
+fn needs(status: &Status) -> Vec<(Subject, News)> {
+    let collisions = status.overlaps.iter().filter(|overlap| overlap.conflict).map(|overlap| {
+        let agents: Vec<_> = overlap.sessions.iter().map(|chat| chat.agent().title()).collect();
+        let body = format!("{} meet in {}", agents.join(" and "), overlap.file);
+        (Subject::Collision(overlap.id.clone()), News { summary: "Chats are colliding".to_owned(), body })
+    });
+    let waiting = status.sessions.iter().filter(|chat| chat.state == ChatState::Waiting).map(|chat| {
+        let summary = format!("{} is waiting for you", chat.agent.title());
+        (Subject::Waiting(chat.id.clone()), News { summary, body: chat.title.clone() })
+    });
+    collisions.chain(waiting).collect()
+}
+
+pub fn send(app: &AppHandle, news: Vec<News>) {
+    in_background(app, move |_| {
+        news.iter().try_for_each(|News { summary, body }| {
+            let mut notification = notify_rust::Notification::new();
+            #[cfg(target_os = "macos")]
+            let _ = notify_rust::set_application(IDENTIFIER);
+            #[cfg(windows)]
+            notification.app_id(IDENTIFIER);
+            let shown = notification.appname("Recall").summary(summary).body(&as_text(body)).icon("recall-app").show();
+            shown.map(drop).context("cannot show a notification")
+        })
+    });
+}
+
+/// The installed bundle's identifier, under which these systems file an app's notifications.
+#[cfg(any(target_os = "macos", windows))]
+const IDENTIFIER: &str = "dev.recall.tray";
+
+/// Linux desktops read a notification's body as markup, links and images included.
+fn as_text(body: &str) -> String {
+    let line = clip(&one_line(body), LONGEST_BODY).into_owned();
+    if cfg!(target_os = "linux") { line.replace('&', "&amp;").replace('<', "&lt;") } else { line }
+}

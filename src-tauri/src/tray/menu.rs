@@ -1,0 +1,121 @@
+//! What the tray's menu says, as plain data. What needs the person comes first.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use recall_core::text::{clip, count, one_line};
+use recall_engine::coordination::{ChatState, Overlap, Session, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::glance::Glance;
+
+/// A native menu is as wide as its longest label, and does not scroll well.
+const LONGEST_LABEL: usize = 60;
+const MOST_OF_A_KIND: usize = 8;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Entry {
+    Text(String),
+    Item(String, Action),
+    Separator,
+}
+
+/// Written out, this is the item's id, so a click means the same however the menu has changed since.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Action {
+    Resolve { repo: String, file: String },
+    Pause { length: Option<String> },
+    Resume,
+    Popover,
+    Open,
+    Settings,
+    Setup,
+    Quit,
+}
+
+/// The state of things in a few words.
+pub fn headline(status: &Status) -> String {
+    let chats_in = |state| status.sessions.iter().filter(|chat| chat.state == state).count();
+    let collisions = status.overlaps.iter().filter(|overlap| overlap.conflict).count();
+    let needs = [
+        (chats_in(ChatState::Waiting), "chat", " waiting"),
+        (collisions, "collision", ""),
+        (status.overlaps.len() - collisions, "shared file", ""),
+    ];
+    let parts: Vec<_> = needs.iter().filter(|need| need.0 > 0).map(|(n, noun, rest)| count(*n, noun) + rest).collect();
+    match (parts.is_empty(), chats_in(ChatState::Working)) {
+        (false, _) => parts.join(", "),
+        (true, 0) => "All quiet".to_owned(),
+        (true, working) => format!("All clear, {} working", count(working, "chat")),
+    }
+}
+
+pub fn entries(glance: &Glance, zone: &TimeZone) -> Vec<Entry> {
+    let Status { sessions, overlaps, .. } = &glance.status;
+    let mut entries = vec![Entry::Text(glance.headline.clone())];
+    entries.extend(capped(sessions.iter().filter(|chat| chat.state == ChatState::Waiting).map(waiting).collect()));
+    entries.extend(capped(overlaps.iter().map(|overlap| resolve(overlap, zone)).collect()));
+    entries.push(Entry::Separator);
+    if glance.paused {
+        let until = glance.paused_until.map(|until| format!(" until {}", clock(until, zone))).unwrap_or_default();
+        entries.push(Entry::Text(format!("Paused{until}: chats are not stored")));
+        entries.push(item("Resume", Action::Resume));
+    } else {
+        entries.push(item("Pause for an hour", Action::Pause { length: Some("1h".to_owned()) }));
+        entries.push(item("Pause until I resume", Action::Pause { length: None }));
+    }
+    entries.extend(always());
+    entries
+}
+
+/// The menu while there is no status to show.
+pub fn with_only(text: &str) -> Vec<Entry> {
+    [Entry::Text(label(text))].into_iter().chain(always()).collect()
+}
+
+fn always() -> [Entry; 7] {
+    [
+        Entry::Separator,
+        item("Open Recall", Action::Open),
+        item("Search…", Action::Popover),
+        item("Settings…", Action::Settings),
+        item("Set up…", Action::Setup),
+        Entry::Separator,
+        item("Quit Recall", Action::Quit),
+    ]
+}
+
+fn waiting(chat: &Session) -> Entry {
+    item(format!("{} is waiting: {}", chat.agent.title(), chat.title).trim_end_matches([':', ' ']), Action::Open)
+}
+
+fn resolve(overlap: &Overlap, zone: &TimeZone) -> Entry {
+    let name = overlap.file.rsplit('/').next().unwrap_or_default();
+    let place = format!("{name} in {}", overlap.repo.file_name().unwrap_or_default().display());
+    match overlap.sent_at {
+        Some(at) => Entry::Text(label(&format!("Sent at {}: {place}", clock(at, zone)))),
+        None => {
+            let action = Action::Resolve { repo: overlap.repo.display().to_string(), file: overlap.file.clone() };
+            item(&format!("Resolve {place}"), action)
+        }
+    }
+}
+
+fn capped(mut entries: Vec<Entry>) -> Vec<Entry> {
+    if entries.len() > MOST_OF_A_KIND {
+        let more = entries.split_off(MOST_OF_A_KIND).len();
+        entries.push(item(&format!("{more} more…"), Action::Open));
+    }
+    entries
+}
+
+fn item(text: &str, action: Action) -> Entry {
+    Entry::Item(label(text), action)
+}
+
+fn label(text: &str) -> String {
+    clip(&one_line(text), LONGEST_LABEL).into_owned()
+}
+
+fn clock(at: i64, zone: &TimeZone) -> String {
+    zone.to_datetime(Timestamp::from_second(at).unwrap_or_default()).strftime("%H:%M").to_string()
+}
