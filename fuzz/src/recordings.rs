@@ -53,6 +53,8 @@ fn copy(file: &Path, recordings: &Path, scratch: &Path) -> Option<PathBuf> {
     fs::create_dir_all(copy.parent()?).unwrap();
     if file.extension().is_some_and(|extension| extension == "sql") {
         let database = rusqlite::Connection::open(copy.with_extension("")).unwrap();
+        // A dump lists its tables in no particular order.
+        database.pragma_update(None, "foreign_keys", false).unwrap();
         database.execute_batch(&fs::read_to_string(file).unwrap()).unwrap();
     } else {
         fs::copy(file, copy).unwrap();
