@@ -89,7 +89,11 @@ impl ModelRequest {
     pub fn texts(&self) -> Vec<String> {
         fn collect(value: &Value, texts: &mut Vec<String>) {
             match value {
-                Value::String(text) => texts.push(text.clone()),
+                // Some agents wrap a tool's result in JSON once more, which a model reads through.
+                Value::String(text) => match text.parse() {
+                    Ok(inner @ Value::Object(_)) => collect(&inner, texts),
+                    _ => texts.push(text.clone()),
+                },
                 Value::Array(items) => items.iter().for_each(|item| collect(item, texts)),
                 Value::Object(fields) => fields.values().for_each(|field| collect(field, texts)),
                 _ => {}

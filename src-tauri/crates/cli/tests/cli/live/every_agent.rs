@@ -4,9 +4,52 @@ use std::fs;
 
 use recall_testkit::{Cli, Home, offline};
 use rstest::rstest;
+use serde_json::json;
 
 use super::Desk;
 use crate::home;
+
+#[rstest]
+#[case::gemini(Cli::Gemini)]
+#[case::opencode_1(Cli::OpenCode1)]
+#[case::opencode_2(Cli::OpenCode2)]
+#[case::pi(Cli::Pi)]
+fn a_collision_is_stopped_mail_arrives_and_the_chat_is_found(#[case] cli: Cli) {
+    offline(&[cli], |offline| {
+        let desk = Desk::connected(offline, home(), &[cli]);
+        let mut owner = desk.home.live_claude(desk.repo.path(), "Raise the shipping fee");
+        owner.edit("cart.py", "return 5", "return 6");
+
+        let mut chat = desk.chat(cli, "Make zeppelin shipping free");
+        let refusal = chat.edit("cart.py", "return 6", "return 0.0");
+        assert_eq!(desk.shipping(), "return 6");
+        refusal.mentions(&["cart.py", &owner.id(), "Raise the shipping fee"]);
+        let id = chat.id();
+
+        let question = "May I change shipping?";
+        chat.recall_tool(
+            "message_chat",
+            json!({"to": owner.id(), "text": question, "token": refusal.argument("token")}),
+        );
+        owner.stop("The fee is raised.").mentions(&[&id, "Make zeppelin shipping free", question]);
+
+        desk.home.recall(&["resolve", "--repo", "shop", "--file", "cart.py"]).ok();
+        let status = desk.home.recall(&["status", "--json"]).json();
+        let mail = status["overlaps"][0]["messages"].as_array().unwrap().iter().rfind(|message| message["to"] == id);
+        let request = mail.unwrap()["text"].as_str().unwrap().lines().next().unwrap();
+        chat.edit("cart.py", "return 6", "return 0.0").mentions(&[request]);
+        assert_eq!(desk.shipping(), "return 0.0", "the retry was stopped too");
+        assert!(!chat.stop("Shipping is free.").stopped, "a delivered message came again");
+
+        desk.home.recall(&["index"]).ok();
+        desk.chat(cli, "What became of that?")
+            .recall_tool("search_chats", json!({"query": "zeppelin"}))
+            .mentions(&[&id]);
+        let shown = desk.home.recall(&["show", "--json", &id]).json();
+        let typed = shown["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "user");
+        assert_eq!(typed.map(|message| &message["text"]).collect::<Vec<_>>(), ["Make zeppelin shipping free"]);
+    });
+}
 
 #[rstest]
 #[case::claude(Cli::Claude)]

@@ -2,7 +2,9 @@
 //!
 //! Each test asserts on what reached a model and on the files, since nothing else of Recall's is visible to an agent.
 
+mod collision;
 mod every_agent;
+mod lost_work;
 
 use recall_testkit::{Cli, Home, Offline, RealChat, Repo};
 
@@ -18,6 +20,8 @@ struct Desk<'a> {
 impl<'a> Desk<'a> {
     fn connected(offline: &'a Offline, home: Home, agents: &[Cli]) -> Self {
         let repo = home.repo("shop", &[("cart.py", CART), ("README.md", "A shop.\n")]);
+        // Codex runs commands in a login shell, which sets the PATH afresh.
+        home.write(".profile", format!("PATH=\"{}:$PATH\"\n", home.program().parent().unwrap().display()));
         // Recall writes to an agent's folder only after the agent has used it.
         for &cli in agents {
             assert!(!offline.start(cli, &home, home.path(), "Say hello").stop("Hello.").stopped);
