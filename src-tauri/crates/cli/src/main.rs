@@ -1,6 +1,7 @@
 //! The `recall` command. Each subcommand parses its flags, calls [`Api`] and prints the view that comes back.
 
 mod commands;
+mod help;
 mod hook;
 mod mcp;
 mod terminal;
@@ -9,7 +10,7 @@ mod tui;
 use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 use recall_core::{Error, ErrorKind, Result};
 use recall_engine::Api;
 
@@ -20,7 +21,8 @@ fn main() -> ExitCode {
     if let Some(arguments) = hook::arguments() {
         return hook::run(&arguments);
     }
-    match run(Cli::parse()) {
+    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
+    match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if reader_left(&error) => ExitCode::SUCCESS,
         Err(error) => {
