@@ -72,9 +72,11 @@ impl Archive {
     pub fn put_chat(&self, chat: &ArchivedChat) -> Result<ChatKey> {
         let id = chat.id.to_string();
         let (parent, begun) = (chat.parent.as_ref().map(ChatId::to_string), chat.begun.map(Timestamp::as_millisecond));
+        // Without its own key, each update of a chat would use up a new one.
         self.change(
-            "INSERT INTO chats (id, root, folder, parent, begun, redactor) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-             ON CONFLICT (id) DO UPDATE SET root = ?2, folder = ?3, parent = ?4, begun = ?5, redactor = ?6",
+            "INSERT INTO chats (key, id, root, folder, parent, begun, redactor)
+             VALUES ((SELECT key FROM chats WHERE id = ?1), ?1, ?2, ?3, ?4, ?5, ?6)
+             ON CONFLICT DO UPDATE SET root = ?2, folder = ?3, parent = ?4, begun = ?5, redactor = ?6",
             params![id, chat.root, chat.folder, parent, begun, serde_json::to_string(&chat.redactor)?],
         )?;
         let mut key = self.connection.prepare_cached("SELECT key FROM chats WHERE id = ?1")?;

@@ -29,6 +29,9 @@ CREATE TABLE chats (
     restored INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX chats_by_time ON chats (updated);
+-- With these two, a run that finds nothing new reads no row of `chats`.
+CREATE INDEX listed_chats_by_root ON chats (root) WHERE events > 0 AND parent IS NULL;
+CREATE INDEX restored_chats ON chats (key) WHERE restored;
 CREATE INDEX chats_by_parent ON chats (parent) WHERE parent IS NOT NULL;
 
 -- One row for each chunk of the archive. Its large values are in tables of their own, so that these rows scan quickly.

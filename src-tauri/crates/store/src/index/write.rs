@@ -214,8 +214,9 @@ impl IndexWriter {
     /// Makes exactly these chats the restored ones, and says whether that changed anything.
     pub fn set_restored(&self, chats: &[ChatKey]) -> Result<bool> {
         let keys = serde_json::to_string(&chats.iter().map(|chat| chat.0).collect::<Vec<_>>())?;
-        let sql =
-            "UPDATE chats SET restored = NOT restored WHERE restored <> (key IN (SELECT value FROM json_each(?1)))";
+        let sql = "UPDATE chats SET restored = NOT restored
+                   WHERE key IN (SELECT key FROM chats WHERE restored UNION SELECT value FROM json_each(?1))
+                     AND restored <> (key IN (SELECT value FROM json_each(?1)))";
         self.change(sql, [keys])?;
         Ok(self.connection.changes() > 0)
     }
