@@ -39,6 +39,9 @@ pub trait Surroundings {
     fn running(&self) -> Vec<(ChatId, ChatState)>;
 
     fn secrecy(&self, chat: &ChatId, folder: &Path) -> Secrecy;
+
+    /// The path of the `recall` program, if an agent's shell would not find it by name.
+    fn program_off_path(&self) -> Option<PathBuf>;
 }
 
 #[derive(Clone, Debug)]

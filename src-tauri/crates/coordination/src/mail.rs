@@ -147,7 +147,8 @@ impl Coordinator<'_> {
 
     /// Wraps a note for `chat`, with the call that reaches each introduced chat that it names.
     pub(crate) fn envelope(&self, chat: &KnownChat, body: &str) -> Result<String> {
-        let mut note = body.to_owned();
+        let program = body.contains(notes::OUR_COMMAND).then(|| self.surroundings.program_off_path()).flatten();
+        let mut note = program.map_or_else(|| body.to_owned(), |program| notes::with_program(body, &program));
         for other in self.live.introduced_to(chat.key, self.ago(DAY))? {
             let id = &self.party(other)?.chat.id;
             if body.contains(&id.to_string()) {

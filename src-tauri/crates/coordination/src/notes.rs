@@ -3,6 +3,7 @@
 //! Invariant: a chat's own words appear only through [`quoted`]. A note says "conflict" only where a merge would fail.
 
 use std::fmt;
+use std::path::Path;
 
 use itertools::Itertools;
 use recall_core::ChatId;
@@ -13,6 +14,9 @@ use crate::edit::Meeting;
 use crate::shell::{Harm, Threat};
 
 const MOST_FILES: usize = 20;
+
+/// How each command of Recall's own begins in a note.
+pub(crate) const OUR_COMMAND: &str = "`recall ";
 
 /// A chat as it is presented to another.
 pub(crate) struct Named {
@@ -260,6 +264,11 @@ pub(crate) fn words(sender: &ChatId, text: &str) -> String {
 pub(crate) fn how_to_write(other: &ChatId, token: &str) -> String {
     let to = quoted(&other.to_string());
     format!("To agree on who goes first, call Recall's tool message_chat(to={to}, text=\"…\", token=\"{token}\").")
+}
+
+/// Spells out the program in each of Recall's commands.
+pub(crate) fn with_program(note: &str, program: &Path) -> String {
+    note.replace(OUR_COMMAND, &format!("`{} ", argument(&program.to_string_lossy())))
 }
 
 fn spelled(verb: &str) -> String {

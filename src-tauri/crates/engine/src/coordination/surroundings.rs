@@ -1,7 +1,7 @@
 //! Gives coordination what it needs of the agents' files and of the person's privacy settings.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use recall_agents::chats::{self, Activity};
@@ -79,6 +79,12 @@ impl Surroundings for Home<'_> {
             Activity::Gone => ChatState::Ended,
         };
         self.roots().iter().flat_map(chats::running).map(|record| (record.chat, state(record.activity))).collect()
+    }
+
+    fn program_off_path(&self) -> Option<PathBuf> {
+        let name = format!("recall{}", std::env::consts::EXE_SUFFIX);
+        let mut folders = std::env::split_paths(self.api.environment.variable("PATH").unwrap_or_default());
+        std::env::current_exe().ok().filter(|_| !folders.any(|folder| folder.join(&name).is_file()))
     }
 
     fn secrecy(&self, chat: &ChatId, folder: &Path) -> Secrecy {

@@ -26,6 +26,20 @@ fn a_hard_reset_is_stopped_once_and_every_byte_comes_back() {
 }
 
 #[test]
+fn a_note_spells_out_the_program_when_it_is_not_on_the_path() {
+    let home = home();
+    let (mut a, mut b) = pair(&home, &shop(&home));
+    set(&mut a, CART, 10, "a");
+    b.shell("rm src/cart.py");
+    b.shell("rm src/cart.py");
+    let payload = a.payload("Stop", serde_json::json!({})).to_string();
+    let reply = recall_testkit::Ran::of(home.recall_command(&["hook"]).env("PATH", home.path()), payload.as_bytes());
+    let notice = Heard::from_reply(&reply.ok()).text;
+    let command = notice.split('`').find(|part| part.contains("snapshots restore")).unwrap();
+    assert!(command.contains(std::path::MAIN_SEPARATOR), "{command}");
+}
+
+#[test]
 fn only_commands_that_would_take_the_lines_are_stopped() {
     let home = home();
     let repo = shop(&home);
