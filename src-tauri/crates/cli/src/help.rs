@@ -8,7 +8,10 @@ use crate::commands::Cli;
 
 const GROUPS: &[(&str, &[&str])] = &[
     ("Now", &["status", "resolve", "changes", "snapshots", "worktree"]),
-    ("Chats", &["search", "recent", "show", "open", "tui", "why", "links", "cost", "stats", "projects", "index", "embed"]),
+    (
+        "Chats",
+        &["search", "recent", "show", "open", "tui", "why", "links", "cost", "stats", "projects", "index", "embed"],
+    ),
     ("Memory", &["dream", "memory", "rules"]),
     ("Your data", &["forget", "private"]),
     ("Set-up", &["setup", "install", "uninstall", "autopilot", "doctor", "model", "schedule", "daemon", "completions"]),

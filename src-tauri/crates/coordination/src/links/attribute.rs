@@ -154,29 +154,47 @@ impl<'a> Search<'a> {
     }
 
     /// Walks away from an anchor through the file and the edit together, and credits lines for as long as they agree.
+    /// It steps over a line or two of the edit that someone has rewritten since.
     fn spread(
         &mut self,
         writing: usize,
-        positions: impl Iterator<Item = usize>,
+        mut positions: impl Iterator<Item = usize>,
         written: impl Iterator<Item = &'a Line>,
     ) {
-        let mut written = written.peekable();
-        for position in positions {
-            let line = &self.change.after[position];
-            if self.credits[position].is_some() {
-                return;
-            }
-            if line.is_blank() {
+        const MOST_REWRITTEN: usize = 2;
+        let (after, mut written, mut rewritten) = (&self.change.after, written.peekable(), 0);
+        while let Some(position) = positions.next() {
+            let line = &after[position];
+            if line.is_blank() && line.opens() == 0 {
                 // A formatter adds and drops blank lines, so only one that the edit also has is the edit's.
-                if written.next_if(|own| own.is_blank()).is_none() {
-                    continue;
+                if written.next_if(|own| own.is_blank()).is_some() {
+                    self.credits[position].get_or_insert(Credit { writing, evidence: None });
                 }
-            } else if written.find(|own| !own.is_blank()).is_none_or(|own| own.fingerprint != line.fingerprint)
-                || (line.is_telling && self.change.removed().any(|gone| gone == line.fingerprint))
+                continue;
+            }
+            let Some(own) = written.find(|own| !own.is_blank() || (line.is_blank() && own.opens() != 0)) else {
+                return;
+            };
+            let is_moved = line.is_telling && self.change.removed().any(|gone| gone == line.fingerprint);
+            if self.credits[position].is_none() && own.fingerprint == line.fingerprint && !is_moved {
+                self.credits[position] = Some(Credit { writing, evidence: None });
+                rewritten = 0;
+                continue;
+            }
+            rewritten += 1;
+            if !own.is_telling
+                || rewritten > MOST_REWRITTEN
+                || self.credits[position].is_some_and(|credit| credit.writing == writing)
             {
                 return;
             }
-            self.credits[position] = Some(Credit { writing, evidence: None });
+            // What took its place may be wrapped.
+            let mut open = line.opens() - own.opens();
+            while open != 0
+                && let Some(position) = positions.next()
+            {
+                open += after[position].opens();
+            }
         }
     }
 }
@@ -208,6 +226,15 @@ mod tests {
         let edits = [edit("", "if coupon_expired(cart) {\n    return None;\n}")];
         let after = "if coupon_expired(cart) {\n    return None;\n}\nif by_hand(cart) {\n    return None;\n}\n";
         assert_eq!(writers("", after, &edits), "000---");
+    }
+
+    #[test]
+    fn boilerplate_stays_credited_past_a_rewritten_line() {
+        let edits = [edit("", "def checkout(cart):\n    charge(cart, 'card')\n    return None")];
+        assert_eq!(
+            writers("", "def checkout(cart):\n    invoice(\n        cart,\n    )\n    return None\n", &edits),
+            "0---0"
+        );
     }
 
     #[test]

@@ -26,7 +26,7 @@ const LONGEST_UNCOMMITTED: SignedDuration = SignedDuration::from_hours(14 * 24);
 const MOST_FILES_READ: usize = 200;
 
 /// Boilerplate is an edit's only within this many lines of evidence for that edit.
-pub(super) const NEAR: u32 = 8;
+pub(super) const NEAR: u32 = 16;
 
 /// The edit that wrote a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
