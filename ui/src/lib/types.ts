@@ -426,7 +426,7 @@ sent_at: number | null, };
 
 export type OverlapMessage = { at: number,
 /**
- * A chat's id, `recall` for a notice, or `person` for Resolve.
+ * A chat's id, or `person` for Resolve.
  */
 from: string, to: ChatId, text: string,
 /**
