@@ -12,6 +12,8 @@ const LONGEST_QUESTION: usize = 40;
 const SHORTEST_PHRASE: usize = 3;
 /// The first line of a pasted issue is its title.
 const FIRST_LINE_BOOST: f32 = 3.0;
+/// In `author:sam`, the label says less than its value.
+const LABEL: f32 = 0.5;
 
 #[derive(Clone, Debug)]
 pub struct Query {
@@ -54,16 +56,17 @@ impl Query {
         let mut places = FxHashMap::default();
         for word in words::words(text) {
             let on_first_line = word.span.start < first_line_end;
-            let mut push = |text: &str, spelling: Option<&str>, counts: bool| {
+            let mut push = |text: &str, spelling: Option<&str>, counts: f32| {
                 let hash = terms::hash(text);
                 let place = *places.entry(hash).or_insert(query.terms.len());
                 if place == query.terms.len() {
                     let spelling = spelling.map(str::to_owned);
                     query.terms.push(QueryTerm { text: text.into(), hash, spelling, occurrences: 0.0, on_first_line });
                 }
-                query.terms[place].occurrences += f32::from(counts);
+                query.terms[place].occurrences += counts;
                 query.sequence.push(place);
             };
+            let is_label = is_label(&text[word.span.end..]);
             let written = &text[word.span];
             query.words += match word.script {
                 Script::Spaced => {
@@ -71,7 +74,7 @@ impl Query {
                     for (place, spelling) in spellings.iter().enumerate() {
                         let is_joined = place == 0 && spellings.len() > 1;
                         if let Some(term) = words::term(spelling) {
-                            push(&term, (!is_joined).then_some(spelling), true);
+                            push(&term, (!is_joined).then_some(spelling), if is_label { LABEL } else { 1.0 });
                         }
                     }
                     1
@@ -81,7 +84,7 @@ impl Query {
                     words::unspaced_terms(written, |term| terms.push(term.to_owned()));
                     // In a run, the pairs count. One shared character says next to nothing.
                     for term in &terms {
-                        push(term, None, terms.len() == 1 || term.chars().count() == 2);
+                        push(term, None, f32::from(terms.len() == 1 || term.chars().count() == 2));
                     }
                     written.chars().count().div_ceil(2)
                 }
@@ -103,4 +106,10 @@ impl Query {
         let could_be_quoted = (SHORTEST_PHRASE..=LONGEST_QUESTION).contains(&self.words) && self.sequence.len() > 1;
         could_be_quoted.then(|| self.sequence.iter().map(|&place| self.terms[place].hash.to_le_bytes()).collect())
     }
+}
+
+fn is_label(what_follows: &str) -> bool {
+    what_follows
+        .strip_prefix(':')
+        .is_some_and(|value| value.starts_with(|next: char| next.is_alphabetic() || next == '"'))
 }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use recall_core::Result;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +23,8 @@ const PAIRS: f32 = 0.5;
 const NEIGHBOUR: f32 = 0.5;
 /// What the newest candidate gains over the oldest.
 const RECENCY: f32 = 0.1;
+/// Candidates that are less than these seconds apart share only part of that gain.
+const SHORTEST_SPAN: i64 = 7 * 24 * 3600;
 
 /// Where to look.
 #[derive(Clone, Copy)]
@@ -156,13 +159,14 @@ impl Searcher {
         readings.iter().map(score).collect()
     }
 
-    /// For each candidate, the share of the others that are older.
+    /// For each candidate, where it lies between the oldest at 0 and the newest at 1.
     fn recency(&self, readings: &[(&Candidate, Reading)]) -> Vec<f32> {
-        let latest = |chat: &Candidate| chat.documents.iter().filter_map(|&document| self.period(document)).max();
+        let latest =
+            |chat: &Candidate| chat.documents.iter().filter_map(|&document| Some(self.period(document)?.1)).max();
         let times: Vec<_> = readings.iter().map(|(candidate, _)| latest(candidate)).collect();
-        let mut sorted = times.clone();
-        sorted.sort_unstable();
-        times.iter().map(|time| sorted.partition_point(|other| other < time) as f32 / sorted.len() as f32).collect()
+        let (oldest, newest) = times.iter().flatten().copied().minmax().into_option().unwrap_or_default();
+        let span = (newest - oldest).max(SHORTEST_SPAN) as f32;
+        times.iter().map(|time| time.map_or(0.0, |time| (time - oldest) as f32 / span)).collect()
     }
 }
 

@@ -99,7 +99,14 @@ fn aftermath(hit: &SearchHit) -> Vec<String> {
     let Some(failure) = &hit.failure else { return Vec::new() };
     let line = |label: &str, words: &str| format!("      {} {}", paint(DIM, label), text::printable(words));
     let retry = if failure.fixed { paint(GOOD, "a later retry succeeded") } else { paint(BAD, "no retry succeeded") };
-    let mut lines = vec![format!("{} ({retry})", line(&format!("{}:", failure.tool), &failure.command))];
+    // The snippet shows either the call or its output, and this line the other.
+    let shown: String = pieces(&hit.snippet).map(|(piece, _)| piece).collect();
+    let other = if shown.starts_with(failure.command.trim_end_matches('…')) {
+        line("gave:", &failure.error)
+    } else {
+        line(&format!("{}:", failure.tool), &failure.command)
+    };
+    let mut lines = vec![format!("{other} ({retry})")];
     lines.extend(failure.next_words.as_ref().map(|words| line("then:", words)));
     lines
 }

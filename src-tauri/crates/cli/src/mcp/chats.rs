@@ -51,7 +51,7 @@ pub struct SearchChats {
     query: String,
     #[serde(flatten)]
     filters: Filters,
-    /// Chat ids to leave out. This chat already is.
+    /// Chat ids to leave out
     #[schemars(with = "Option<Vec<String>>")]
     exclude: Option<OneOrMany>,
     #[serde(default = "number::<8>")]

@@ -21,8 +21,7 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State<'_>) {
     let [list, preview] = halves.areas(body);
 
     draw_query(frame, query, state);
-    let chats =
-        List::new(state.results.chats.iter().map(item)).highlight_symbol("▌ ".cyan()).repeat_highlight_symbol(true);
+    let chats = List::new(state.results.chats.iter().map(item)).highlight_symbol("▸ ".cyan());
     let count = text::count(state.results.chats.len(), "chat");
     frame.render_stateful_widget(chats.block(pane(&count)), list, &mut state.list);
     let (title, lines) = match &state.preview {
@@ -51,7 +50,9 @@ fn draw_query(frame: &mut Frame<'_>, area: Rect, state: &State<'_>) {
 fn item(chat: &FoundChat) -> Text<'_> {
     let details = Line::from(vec![chat.agent.id().cyan(), format!(" · {}", chat.details()).dim()]);
     let snippet = (!chat.snippet.is_empty()).then(|| Line::from_iter(pieces(&chat.snippet).map(span)));
-    Text::from_iter([Line::from(chat.title.as_str().bold()), details].into_iter().chain(snippet))
+    Text::from_iter(
+        [Line::from(chat.title.as_str().bold()), details].into_iter().chain(snippet).chain([Line::default()]),
+    )
 }
 
 fn span((piece, is_match): (&str, bool)) -> Span<'static> {

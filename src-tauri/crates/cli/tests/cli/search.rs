@@ -44,7 +44,10 @@ fn lists_a_chat_with_its_best_passages() {
 fn finds_what_was_typed_however_it_is_written() {
     let home = home();
     let examples: &[(&str, &[&str])] = &[
-        ("The tapir report is NOT ready", &["tapir NOT ready", "\"tapir", "title:tapir*", "(TAPIR", "tapirs"]),
+        (
+            "The tapir report is NOT ready",
+            &["tapir NOT ready", "\"tapir", "title:tapir*", "main:tapir", "(TAPIR", "tapirs"],
+        ),
         ("请把缓存清理移到凌晨", &["缓存清理", "凌晨", "凌"]),
         ("修复okapi错误", &["okapi"]),
         ("배포가 실패했습니다", &["배포"]),
@@ -201,6 +204,7 @@ fn errors_come_with_what_happened_next() {
         assert_eq!((found.len(), &failure["fixed"]), (1, &json!(true)), "{arguments:?}");
         assert_eq!(failure["next_words"], "The module is not declared.");
     }
+    assert!(home.recall(&["search", "--errors", "cargo"]).ok().contains("error: unresolved import `tax` (a later"));
     assert!(home.recall(&["search", "--errors", "import"]).ok().contains("cargo build (a later retry succeeded)"));
 }
 
