@@ -40,6 +40,10 @@ impl Places {
         self.data.join("search")
     }
 
+    pub fn vectors(&self) -> PathBuf {
+        self.data.join("vectors.db")
+    }
+
     pub fn live(&self) -> PathBuf {
         self.data.join("live.db")
     }

@@ -9,6 +9,7 @@ mod candidates;
 mod dates;
 mod directory;
 mod document;
+pub mod embeddings;
 mod passage;
 mod query;
 mod rank;

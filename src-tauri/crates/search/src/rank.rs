@@ -61,7 +61,8 @@ impl Ranking {
         Self::of(totals.into_values().collect(), has_more)
     }
 
-    pub(crate) fn of(mut chats: Vec<RankedChat>, has_more: bool) -> Self {
+    /// Puts the chats in order.
+    pub fn of(mut chats: Vec<RankedChat>, has_more: bool) -> Self {
         chats.sort_by(|one, other| other.score.total_cmp(&one.score).then(other.chat.cmp(&one.chat)));
         Self { chats, has_more }
     }
@@ -75,6 +76,8 @@ pub struct RankedChat {
     pub matches: usize,
     /// Best first.
     pub hits: Vec<Hit>,
+    /// In a search by meaning, the seq of the message that is nearest to the query.
+    pub nearest: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +123,7 @@ impl Searcher {
                     * (1.0 + RECENCY * recency[place]),
                 matches: reading.passages.iter().filter(|passage| !passage.occurrences.is_empty()).count(),
                 hits,
+                nearest: None,
             });
         }
         Ok(Ranking::of(chats, candidates.has_more))

@@ -6,3 +6,4 @@ pub mod database;
 pub mod index;
 pub mod live;
 pub mod private;
+pub mod vectors;

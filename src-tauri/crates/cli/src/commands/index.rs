@@ -21,6 +21,9 @@ pub struct Args {
     /// Build the index again from the archive, and check the archive on the way
     #[arg(long, alias = "full")]
     rebuild: bool,
+    /// Also prepare the chats for search by meaning, as `recall embed` does
+    #[arg(long)]
+    semantic: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -28,6 +31,9 @@ pub struct Args {
 
 pub fn run(api: &Api, args: Args) -> Result<()> {
     let report = index_with_bar(api, IndexOptions { rebuild: args.rebuild })?;
+    if args.semantic {
+        terminal::notice(super::embed::summary(&super::embed::with_progress(api)?));
+    }
     if args.json {
         return terminal::print_json(&report);
     }

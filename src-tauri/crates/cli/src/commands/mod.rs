@@ -6,6 +6,7 @@ mod completions;
 mod cost;
 mod daemon;
 mod doctor;
+mod embed;
 mod forget;
 mod held;
 mod index;
@@ -76,6 +77,8 @@ enum Command {
     Stats(stats::Args),
     /// Archive and index whatever is new in your agents' chats
     Index(index::Args),
+    /// Prepare chats for search by meaning
+    Embed(embed::Args),
     /// Look after what agents are told
     Memory(memory::Args),
     /// Show which agent reads which instruction file, and share their rules
@@ -124,6 +127,7 @@ impl Cli {
             Command::Cost(args) => cost::run(api, args),
             Command::Projects(args) => projects::run(api, args),
             Command::Stats(args) => stats::run(api, args),
+            Command::Embed(args) => embed::run(api, args),
             Command::Index(args) => index::run(api, args),
             Command::Memory(args) => memory::run(api, args),
             Command::Rules(args) => rules::run(api, args),

@@ -36,6 +36,9 @@ pub struct Args {
     /// List at most this many chats [default: 10]
     #[arg(long, short = 'n')]
     limit: Option<usize>,
+    /// Also find chats that are near in meaning; `recall embed` prepares them
+    #[arg(long, group = "mode")]
+    semantic: bool,
     /// Read the query as a regular expression, and search tool output and diffs too
     #[arg(long, group = "mode")]
     regex: bool,
@@ -48,7 +51,8 @@ pub struct Args {
 }
 
 pub fn run(api: &Api, args: Args) -> Result<()> {
-    let modes = [(args.regex, SearchMode::Regex), (args.errors, SearchMode::Errors)];
+    let modes =
+        [(args.semantic, SearchMode::Meaning), (args.regex, SearchMode::Regex), (args.errors, SearchMode::Errors)];
     let request = SearchRequest {
         query: query(&args.query)?,
         mode: modes.into_iter().find_map(|(is_chosen, mode)| is_chosen.then_some(mode)).unwrap_or_default(),

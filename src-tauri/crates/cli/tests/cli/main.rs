@@ -6,6 +6,7 @@ mod conventions;
 mod coordination;
 mod cost;
 mod durability;
+mod embed;
 mod engine;
 mod install;
 mod live;

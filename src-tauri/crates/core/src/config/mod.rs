@@ -2,6 +2,7 @@
 
 mod app;
 mod coordination;
+mod embeddings;
 mod model;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use serde::Deserialize;
 
 pub use self::app::AppSettings;
 pub use self::coordination::*;
+pub use self::embeddings::*;
 pub use self::model::*;
 use crate::prices::Rates;
 use crate::{Agent, Environment, Error, Root};
@@ -28,6 +30,7 @@ pub struct Config {
     pub contexts: BTreeMap<String, Vec<PathBuf>>,
     pub app: AppSettings,
     pub autopilot: Autopilot,
+    pub embeddings: Embeddings,
     pub roots: BTreeMap<String, RootSettings>,
     /// The person's own prices, by model.
     pub prices: BTreeMap<String, Rates>,

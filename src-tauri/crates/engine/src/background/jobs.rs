@@ -25,6 +25,11 @@ const JOBS: &[Job] = &[
     },
     Job { name: "check-archive", cadence: Cadence::Nightly, run: |api, now| api.check_chunks(now.timestamp()) },
     Job { name: "links", cadence: Cadence::Nightly, run: |api, _| api.build_links().map(drop) },
+    Job {
+        name: "embed",
+        cadence: Cadence::Every(SignedDuration::from_mins(1)),
+        run: |api, now| api.embed_in_background(now.timestamp()),
+    },
 ];
 
 const NIGHT_HOUR: i8 = 3;

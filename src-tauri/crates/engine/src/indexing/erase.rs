@@ -6,6 +6,7 @@
 use jiff::Timestamp;
 use recall_core::{Result, Root};
 use recall_store::index::ChatFilter;
+use recall_store::vectors::Vectors;
 
 use super::stores::{self, Stores};
 use crate::{Api, log};
@@ -15,10 +16,12 @@ pub(super) fn finish(api: &Api, stores: &mut Stores<'_>) -> Result<()> {
     if chats.is_empty() {
         return Ok(());
     }
+    let mut keys = Vec::new();
     for chat in &chats {
         if let Some((key, _)) = stores.archive.chat(chat)? {
             stores.full_text.remove_chat(key.0)?;
             stores.index.remove_chat(key)?;
+            keys.push(key);
         }
     }
     stores.index.commit()?;
@@ -26,6 +29,7 @@ pub(super) fn finish(api: &Api, stores: &mut Stores<'_>) -> Result<()> {
     stores.lock.announce_change()?;
     stores.full_text.erase()?;
     stores.index.scrub()?;
+    Vectors::existing(api.places())?.map_or(Ok(()), |vectors| vectors.erase(&keys))?;
     stores::remove_if_there(&api.places().damaged_index())?;
 
     api.erase_from_live(&chats)?;

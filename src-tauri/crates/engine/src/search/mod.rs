@@ -1,9 +1,10 @@
-//! Search of chats: by words, by pattern and among failures.
+//! Search of chats: by words, by meaning, by pattern and among failures.
 //!
-//! Invariants: a query is never stored or logged, and every text that is shown has passed [`Search::screened`].
+//! Invariants: a query is never stored or logged, and is redacted before a model sees it; every text that is shown has passed [`Search::screened`].
 
 mod excerpt;
 mod found;
+mod meaning;
 mod ranked;
 mod scanned;
 mod views;
@@ -35,9 +36,9 @@ impl Api {
                 SearchMode::Latest => search.latest()?,
                 SearchMode::Regex => search.by_pattern()?,
                 SearchMode::Errors if request.query.trim().is_empty() => search.latest_failures()?,
-                SearchMode::Words | SearchMode::Errors => search.by_rank()?,
+                SearchMode::Words | SearchMode::Meaning | SearchMode::Errors => search.by_rank()?,
             };
-            if results.chats.is_empty() && results.notices.is_empty() {
+            if results.chats.is_empty() && (results.notices.is_empty() || request.mode == SearchMode::Meaning) {
                 results.notices.push(search.advice()?);
             }
             Ok(results)

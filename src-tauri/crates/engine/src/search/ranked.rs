@@ -32,16 +32,17 @@ impl Search<'_> {
         let admits = |key| admitted.as_ref().is_none_or(|keys| keys.contains(&ChatKey(key)));
         let kinds: Vec<_> = PassageKind::ALL.into_iter().filter(|kind| self.wants(*kind)).collect();
         let mut scope = Scope { admits: &admits, kinds: &kinds, chats: self.request.limit().saturating_mul(2) };
+        let meaning = self.meaning(&kinds)?;
         let mut highlighter = Highlighter::new(&queries);
         loop {
             let rankings = queries.iter().map(|query| searcher.rank(query, scope)).collect::<Result<Vec<_>>>();
             let rankings = rankings.context("cannot read the search index").hint("run `recall index --rebuild`")?;
-            let ranking = Ranking::sum(rankings);
+            let ranking = meaning.add_to(Ranking::sum(rankings), scope);
             let chats = self.list(&ranking.chats, &mut highlighter)?;
             // Subagents, exclusions and held text can leave the best candidates short of the limit.
             if chats.len() == self.request.limit() || !ranking.has_more {
                 let corrections = corrections(respellings, &highlighter);
-                return Ok(SearchResults { chats, corrections, notices: Vec::new() });
+                return Ok(SearchResults { chats, corrections, notices: Vec::from_iter(meaning.notice) });
             }
             scope.chats = scope.chats.saturating_mul(8);
         }
@@ -77,7 +78,10 @@ impl Search<'_> {
             if chats.len() == self.request.limit() && chats.iter().all(|found| found.chat_id != top.id) {
                 continue;
             }
-            let hits = self.hits(&chat, &ranked.hits, highlighter)?;
+            let mut hits = self.hits(&chat, &ranked.hits, highlighter)?;
+            if let Some(seq) = ranked.nearest {
+                hits.splice(..0, self.hit_by_meaning(&chat, seq, highlighter)?);
+            }
             let title = ranked.hits.iter().any(|hit| hit.kind == PassageKind::Title).then(|| self.title(&chat));
             let title = title.and_then(|title| marked_snippet(&title, highlighter));
             if (!hits.is_empty() || title.is_some())
@@ -114,6 +118,16 @@ impl Search<'_> {
             }
         }
         Ok(hits)
+    }
+
+    fn hit_by_meaning(&self, chat: &IndexedChat, seq: u32, highlighter: &mut Highlighter) -> Result<Option<SearchHit>> {
+        let events =
+            self.screened(&chat.id, self.index.events(chat.key)?.into_iter().nth(seq as usize).into_iter().collect());
+        Ok(events.first().and_then(|event| {
+            let text = Passage::all_of(event).next()?.text;
+            let snippet = snippet::cut(text, &highlighter.marks(text), snippet::WIDTH);
+            Some(SearchHit { chat_id: chat.id.clone(), seq, role: SearchRole::of(event)?, snippet, failure: None })
+        }))
     }
 }
 

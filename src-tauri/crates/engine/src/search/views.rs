@@ -41,6 +41,8 @@ pub struct SearchRequest {
 pub enum SearchMode {
     #[default]
     Words,
+    /// Words, and nearness in meaning on top.
+    Meaning,
     /// A regular expression, which also searches tool output and diffs.
     Regex,
     /// Words, among the tool calls that failed. With no words, the latest failures.

@@ -1,0 +1,60 @@
+//! `recall embed`
+
+use std::io::Write;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
+use recall_core::{Result, text};
+use recall_engine::Api;
+use recall_engine::embed::{EmbedProgress, Embedded};
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Delete all vectors, and stop making them in the background
+    #[arg(long, conflicts_with = "json")]
+    delete: bool,
+    /// Delete without asking
+    #[arg(long, short, requires = "delete")]
+    yes: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    if args.delete {
+        terminal::confirm("Delete the vectors of all chats?", args.yes)?;
+        api.delete_embeddings()?;
+        return Ok(writeln!(terminal::stdout(), "Deleted the vectors. `recall embed` makes them again.")?);
+    }
+    super::index::catch_up(api)?;
+    let embedded = with_progress(api)?;
+    if args.json {
+        terminal::print_json(&embedded)
+    } else {
+        Ok(writeln!(terminal::stdout(), "{}", summary(&embedded))?)
+    }
+}
+
+pub fn with_progress(api: &Api) -> Result<Embedded> {
+    let style = ProgressStyle::with_template("Embedding {bar:32.cyan/dim} {pos} of {len} chats, {eta} left")?
+        .progress_chars("━━─");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    api.embed(Timestamp::now(), &|progress| match progress {
+        EmbedProgress::Downloading { model } => terminal::notice(format!("Downloading {model}. This happens once.")),
+        EmbedProgress::Chats { done, total } => {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    })
+}
+
+pub fn summary(Embedded { model, chats, passages }: &Embedded) -> String {
+    let model = text::printable(model);
+    match chats {
+        0 => format!("The vectors from {model} are up to date."),
+        _ => format!("Embedded {} of {} with {model}.", text::count(*passages, "passage"), text::count(*chats, "chat")),
+    }
+}
