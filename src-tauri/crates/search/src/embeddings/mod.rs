@@ -1,5 +1,9 @@
 //! Search by meaning: which texts get a vector, who makes it, and how vectors are kept and compared.
 
+#[cfg(feature = "builtin-embeddings")]
+mod builtin;
+#[cfg(feature = "builtin-embeddings")]
+mod hub;
 mod server;
 mod vectors;
 
@@ -61,9 +65,20 @@ pub struct Download<'a> {
     pub on_start: &'a dyn Fn(),
 }
 
+/// Runs the BERT sentence model in `folder` on this machine.
+#[cfg(feature = "builtin-embeddings")]
+pub fn builtin(folder: &Path, download: Option<Download<'_>>) -> Result<Box<dyn Embedder>> {
+    if let Some(download) = download {
+        hub::fetch_missing(download, &builtin::FILES, folder)?;
+    }
+    Ok(Box::new(builtin::Builtin::load(folder)?))
+}
+
+#[cfg(not(feature = "builtin-embeddings"))]
 pub fn builtin(_: &Path, _: Option<Download<'_>>) -> Result<Box<dyn Embedder>> {
-    Err(recall_core::Error::failed("this build of Recall has no built-in embedding model")
-        .hint("set provider = \"ollama\" under [embeddings] in config.toml"))
+    Err(recall_core::Error::failed("this build of Recall has no built-in embedding model").hint(
+        "build it with `--features builtin-embeddings`, or set provider = \"ollama\" under [embeddings] in config.toml",
+    ))
 }
 
 #[cfg(test)]
