@@ -73,19 +73,37 @@ impl Redactor {
         if !scan::has_sign(name) {
             return self.redact(value);
         }
-        match masked(value, self.remembered(value, labels::in_field(name, value))) {
+        let mut value = match self.mask_field(name, value) {
             Some(masked) => self.redact(&masked).into_owned().into(),
             None => self.redact(value),
+        };
+        // What is left of a value once a part is masked can look like a secret, though the whole did not.
+        while let Some(masked) = self.mask_field(name, &value) {
+            value = self.redact_again(&masked).into();
         }
+        value
     }
 
     /// Redacts `text` and then keeps about `limit` bytes of it, from its start and its end.
     pub fn redact_and_trim<'text>(&mut self, text: &'text str, limit: usize) -> Cow<'text, str> {
-        let text = self.redact(text);
-        match without_middle(&text, limit) {
-            Some(trimmed) => trimmed.into(),
-            None => text,
+        let mut text = self.redact(text);
+        // A cut ends a word early, which can make it look like a secret.
+        while let Some(trimmed) = without_middle(&text, limit) {
+            text = self.redact_again(&trimmed).into();
         }
+        text
+    }
+
+    /// Redacts what is left of the last text. It does not count as a next text, which could continue a private key.
+    fn redact_again(&mut self, text: &str) -> String {
+        let inside_private_key = std::mem::take(&mut self.inside_private_key);
+        let text = self.redact(text).into_owned();
+        self.inside_private_key = inside_private_key;
+        text
+    }
+
+    fn mask_field(&mut self, name: &str, value: &str) -> Option<String> {
+        masked(value, self.remembered(value, labels::in_field(name, value)))
     }
 
     fn mask_once(&mut self, text: &str, continues_key: bool) -> Option<String> {

@@ -234,6 +234,20 @@ fn a_cut_never_leaves_part_of_a_secret() {
     }
 }
 
+#[test]
+fn a_word_that_only_a_cut_makes_a_secret_goes_at_once() {
+    let trim = |text: &str| Redactor::new(0).redact_and_trim(text, 200).into_owned();
+    let once = trim(&format!("TOKEN={}.{}[0]", key(110, 1), key(250, 2)));
+    assert_eq!(trim(&once), once);
+}
+
+#[test]
+fn a_field_that_only_a_mask_makes_a_secret_goes_at_once() {
+    let field = |value: &str| Redactor::new(0).redact_field("password", value).into_owned();
+    let once = field(&format!("0get is CREATE USER app IDENTIFIED BY '{} ", key(16, 1)));
+    assert_eq!(field(&once), once);
+}
+
 fn fragments() -> impl Strategy<Value = String> {
     let template = prop::sample::select(SECRETS).prop_flat_map(|template| {
         (0..20_u64, 0..40_usize, 0..200_usize).prop_map(move |(seed, skip, take)| {
