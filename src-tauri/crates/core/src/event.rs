@@ -23,6 +23,22 @@ pub enum EventKind {
     Edit(Edit),
     Commit(Commit),
     Usage(Usage),
+    /// The person took the chat back to how it stood this many events before.
+    Rewind(u32),
+}
+
+/// For each of a chat's events, whether it is on a branch that the person left and did not come back to.
+pub fn abandoned(events: &[Event]) -> Vec<bool> {
+    let mut abandoned = vec![true; events.len()];
+    let mut end = events.len();
+    while let Some(last) = end.checked_sub(1) {
+        abandoned[last] = false;
+        end = match events[last].kind {
+            EventKind::Rewind(count) => last.saturating_sub(count as usize),
+            _ => last,
+        };
+    }
+    abandoned
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

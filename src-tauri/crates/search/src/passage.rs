@@ -72,7 +72,7 @@ impl<'a> Passage<'a> {
                 [passage(PassageKind::EditedPath, &edit.path), moved, None]
             }
             EventKind::Commit(commit) => [passage(PassageKind::Command, &commit.sha), None, None],
-            EventKind::Usage(_) => [None; 3],
+            EventKind::Usage(_) | EventKind::Rewind(_) => [None; 3],
         };
         passages.into_iter().flatten()
     }

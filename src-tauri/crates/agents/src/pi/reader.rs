@@ -14,7 +14,7 @@ use crate::transcript::intake::{Intake, identity};
 use crate::transcript::json::Json;
 use crate::transcript::jsonl::{self, Row};
 use crate::transcript::narrative::{Call, Narrative, Narrator, decoder};
-use crate::transcript::trim::Shape::{self, Choose, Drop, Id, Only, Output, Text, Unknown};
+use crate::transcript::trim::Shape::{self, Choose, Id, Only, Output, Text, Unknown};
 use crate::transcript::{Folder, edits, tools};
 
 pub static FORMAT: Format = Format {
@@ -65,8 +65,9 @@ const PLACE: &[&str] = &["type", "id", "parentId", "timestamp", "customType", "m
 
 fn line(line: Json<'_>) -> &'static Shape {
     match (line.kind(), line.at(&["message", "role"]).word()) {
+        // These say nothing, but a branch can start from one.
         ("message", "system") | ("model_change" | "thinking_level_change" | "context_edit" | "custom" | "label", _) => {
-            &Drop
+            &Only(&[(PLACE, Id)])
         }
         ("message", _) => &Only(&[(PLACE, Id), (&["message"], Choose(message))]),
         ("session" | "session_info" | "custom_message" | "compaction" | "branch_summary" | "usage", _) => {
@@ -107,6 +108,7 @@ struct Pi {
 impl Narrator for Pi {
     fn tell(&mut self, line: Json<'_>, narrative: &mut Narrative) {
         narrative.at = line.get("timestamp").time();
+        narrative.continue_from(line.get("parentId").word());
         let body = line.get("message").or(line);
         match (line.kind(), body.get("role").word()) {
             ("session", _) => {
@@ -132,6 +134,7 @@ impl Narrator for Pi {
             _ => {}
         }
         self.usage(line, body, narrative);
+        narrative.mark(line.get("id").word());
     }
 }
 

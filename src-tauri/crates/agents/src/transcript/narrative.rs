@@ -3,6 +3,8 @@
 //!
 //! Invariant: all that a decoder remembers is in what it saves, so any split of the records gives the same events.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use recall_core::event::{
     ChatFacts, Edit, Event, EventKind, Hunk, Operation, Outcome, Said, Speaker, Tokens, ToolCall, ToolKind, Usage,
@@ -12,6 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::format::Decoding;
+use super::intake::identity;
 use super::json::{Json, Parser};
 use super::{Decoder, edits, harness, tools};
 
@@ -60,6 +63,10 @@ pub struct Narrative {
     /// The time of the record in hand, which its events get.
     pub at: Option<Timestamp>,
     open_calls: Vec<(String, Call)>,
+    /// How many events there have been.
+    told: u32,
+    /// The points that the chat can go back to, each with what `told` was there.
+    marks: BTreeMap<u64, u32>,
     #[serde(skip)]
     events: Vec<Event>,
 }
@@ -118,7 +125,15 @@ impl Call {
 
 impl Narrative {
     fn new(chat: ChatId) -> Self {
-        Self { chat, facts: ChatFacts::default(), at: None, open_calls: Vec::new(), events: Vec::new() }
+        Self {
+            chat,
+            facts: ChatFacts::default(),
+            at: None,
+            open_calls: Vec::new(),
+            told: 0,
+            marks: BTreeMap::new(),
+            events: Vec::new(),
+        }
     }
 
     /// Another chat of the same agent.
@@ -138,6 +153,21 @@ impl Narrative {
 
     pub fn push(&mut self, kind: EventKind) {
         self.events.push(Event { at: self.at, kind });
+        self.told = self.told.saturating_add(1);
+    }
+
+    /// Gives the name `id` to the chat as it stands now.
+    pub fn mark(&mut self, id: &str) {
+        if !id.is_empty() {
+            self.marks.insert(identity(&[id]), self.told);
+        }
+    }
+
+    /// Goes on from the mark `id`, which is a rewind if anything has happened since.
+    pub fn continue_from(&mut self, id: &str) {
+        if let Some(&then) = self.marks.get(&identity(&[id])).filter(|&&then| then < self.told) {
+            self.push(EventKind::Rewind(self.told - then));
+        }
     }
 
     pub fn say(&mut self, by: Speaker, text: &str) {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use recall_agents::transcript::{Reader, Reading, Record, Sink, Source, reader};
-use recall_core::event::{ChatFacts, Edit, Event, EventKind, Outcome, Speaker, ToolCall, Usage};
+use recall_core::event::{ChatFacts, Edit, Event, EventKind, Outcome, Speaker, ToolCall, Usage, abandoned};
 use recall_core::redact::Redactor;
 use recall_core::{Agent, ChatId, Environment, Result, Root};
 use serde_json::Value;
@@ -165,6 +165,15 @@ impl Chat {
 
     pub fn typed(&self) -> Vec<&str> {
         self.said(Speaker::Person)
+    }
+
+    /// What was said on the branches that the person left.
+    pub fn abandoned(&self) -> Vec<&str> {
+        let said = self.events.iter().zip(abandoned(&self.events)).filter_map(|(event, is_left)| match &event.kind {
+            EventKind::Said(said) if is_left => Some(&*said.text),
+            _ => None,
+        });
+        said.collect()
     }
 
     pub fn calls(&self) -> Vec<&ToolCall> {

@@ -129,3 +129,21 @@ fn pi_sessions_can_be_moved_by_a_variable() {
     );
     assert_eq!(archive.chat("chat").typed(), ["Hello."]);
 }
+
+#[test]
+fn a_pi_branch_is_abandoned_until_the_person_comes_back_to_it() {
+    let prompt = |id: &str, parent: &str| json!({"type": "message", "id": id, "parentId": parent, "message": {"role": "user", "content": id}});
+    let rows = [
+        json!({"type": "session", "id": "chat", "cwd": "/shop"}),
+        json!({"type": "model_change", "id": "model", "parentId": null}),
+        prompt("Floats", "model"),
+        prompt("Decimals", "model"),
+        prompt("Doubles", "Floats"),
+    ];
+    let mut archive = Archive::new(Agent::Pi);
+    archive.write("sessions/--shop--/now_chat.jsonl", lines(&rows[..4]));
+    assert_eq!(archive.chat("chat").abandoned(), ["Floats"]);
+    archive.write("sessions/--shop--/now_chat.jsonl", lines(&rows));
+    let chat = archive.chat("chat");
+    assert_eq!((chat.typed(), chat.abandoned()), (vec!["Floats", "Decimals", "Doubles"], vec!["Decimals"]));
+}

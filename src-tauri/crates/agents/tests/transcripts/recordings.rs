@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::fs;
 
-use recall_core::ChatId;
 use recall_core::event::{Edit, Operation, Outcome, Speaker, ToolKind, Usage};
 use recall_core::redact::Redactor;
+use recall_core::{Agent, ChatId};
 use rstest::rstest;
 use serde_json::{Value, json};
 
@@ -37,6 +37,12 @@ fn tokens(usage: &[&Usage]) -> Value {
 fn assert_commits(chat: &Chat, expected: &Value) {
     let shas: Vec<_> = list(&expected["commits"]).iter().map(|sha| &text(sha)[..7]).collect();
     assert_eq!(chat.commits(), shas);
+}
+
+fn assert_shell_escapes<'a>(chat: &Chat, commands: impl Iterator<Item = &'a Value>) {
+    for command in commands.map(text) {
+        assert!(chat.said(Speaker::Harness).iter().any(|said| said.contains(command)), "{command}");
+    }
 }
 
 fn described(edit: &Edit) -> Value {
@@ -79,6 +85,7 @@ fn claude_and_codex_chats_are_as_expected(#[values("claude", "codex")] name: &st
         assert_eq!(family().flat_map(Chat::edits).map(described).collect::<Vec<_>>(), edits);
         assert_commits(chat, &expected);
         assert_calls(chat, &expected);
+        assert_shell_escapes(chat, list(&expected["typed_shell"]).iter());
 
         let usage: Vec<_> = family().flat_map(Chat::usage).collect();
         let mut total = tokens(&usage);
@@ -147,7 +154,9 @@ fn other_chats_are_as_expected(
         }
         assert_eq!(json!(chat.edits().into_iter().map(by_content).collect::<Vec<_>>()), expected["edits"]);
         assert_commits(chat, &expected);
-        assert_failures(chat, list(&expected["failures"]));
+        assert_failures(archive.root.agent, chat, list(&expected["failures"]));
+        assert_eq!(chat.abandoned(), list(&expected["abandoned"]).iter().map(text).collect::<Vec<_>>());
+        assert_shell_escapes(chat, list(&expected["person_commands"]).iter().map(|run| &run["command"]));
 
         let usage = chat.usage();
         let of_model =
@@ -167,16 +176,16 @@ fn by_content(edit: &Edit) -> Value {
     }
 }
 
-fn assert_failures(chat: &Chat, expected: &[Value]) {
+fn assert_failures(agent: Agent, chat: &Chat, expected: &[Value]) {
     let failed: Vec<_> = chat.calls().into_iter().filter(|call| call.outcome != Outcome::Succeeded).collect();
     assert_eq!(failed.len(), expected.len(), "{failed:#?}");
     for (call, expected) in failed.into_iter().zip(expected) {
         assert_eq!(call.name, expected["tool"]);
         assert!(call.output.contains(text(&expected["contains"])), "{call:?}");
         // Pi and OpenCode record another extension's refusal just as they do an error.
-        if expected["refused_by_hook"].is_null() {
-            assert_eq!(call.outcome, Outcome::Failed { exit_code: expected["exit"].as_i64().map(|code| code as i32) });
-        }
+        let is_refusal = expected["refused_by_hook"] == true && !matches!(agent, Agent::Pi | Agent::OpenCode);
+        let failure = Outcome::Failed { exit_code: expected["exit"].as_i64().map(|code| code as i32) };
+        assert_eq!(call.outcome, if is_refusal { Outcome::Refused } else { failure });
         if expected["command"].is_string() {
             assert_eq!(call.subject, expected["command"]);
         }

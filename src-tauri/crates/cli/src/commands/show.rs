@@ -85,7 +85,8 @@ fn write_message(out: &mut impl Write, chat: &ChatView, message: &ChatMessage, z
     let at = message.sent_at.and_then(|at| Timestamp::from_second(at).ok()).map(|at| time::local(at, zone));
     let place = paint(DIM, format!("#{}  {}", message.seq, at.unwrap_or_default()).trim_end());
     let held = message.held.map(|reason| paint(WARN, format!("  held from agents: {reason}"))).unwrap_or_default();
-    writeln!(out, "\n{}  {place}{held}", paint(style, one_line(speaker)))?;
+    let abandoned = if message.abandoned { paint(WARN, "  abandoned") } else { String::new() };
+    writeln!(out, "\n{}  {place}{abandoned}{held}", paint(style, one_line(speaker)))?;
     match &message.detail {
         Some(MessageDetail::Call { input, outcome, exit_code, output, .. }) => {
             write_lines(out, input, |_| Style::new())?;

@@ -134,3 +134,19 @@ fn the_config_chooses_the_agents_and_a_wrong_one_stops_indexing() {
     home.write(".agents/recall/config.toml", "sources = [\"codex\"]\n");
     assert_eq!(listed(&home, &[]), [codex]);
 }
+
+#[test]
+fn show_marks_what_was_rewound() {
+    let home = home();
+    let rows = [
+        json!({"sessionId": "rewound", "startTime": "2026-10-01T10:00:00Z"}),
+        json!({"id": "one", "type": "user", "timestamp": "2026-10-01T10:01:00Z", "content": "Use floats."}),
+        json!({"$rewindTo": "one"}),
+        json!({"id": "two", "type": "user", "timestamp": "2026-10-01T10:02:00Z", "content": "Use decimals."}),
+    ];
+    home.write(".gemini/tmp/shop/chats/session-rewound.jsonl", rows.map(|row| format!("{row}\n")).concat());
+    let chat = home.recall(&["show", "gemini:rewound", "--json"]).json();
+    let marks: Vec<_> = chat["messages"].as_array().unwrap().iter().map(|row| row["abandoned"] == true).collect();
+    assert_eq!(marks, [true, false]);
+    assert_eq!(home.recall(&["show", "gemini:rewound"]).ok().matches("abandoned").count(), 1);
+}

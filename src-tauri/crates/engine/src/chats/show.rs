@@ -1,7 +1,7 @@
 //! One chat, laid out for reading.
 
 use jiff::tz::TimeZone;
-use recall_core::event::{Edit, Event, EventKind, Hunk, Operation, Outcome, Said, Speaker, ToolCall};
+use recall_core::event::{Edit, Event, EventKind, Hunk, Operation, Outcome, Said, Speaker, ToolCall, abandoned};
 use recall_core::held::Reason;
 use recall_core::{Agent, ChatId, Result, time};
 use serde::{Deserialize, Serialize};
@@ -56,6 +56,10 @@ pub struct ChatMessage {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub detail: Option<MessageDetail>,
+    /// The person rewound the chat to before this row.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub abandoned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -127,11 +131,13 @@ impl Api {
         let is_wanted = |event: &Event| {
             options.tools || matches!(&event.kind, EventKind::Said(said) if said.by != Speaker::Harness)
         };
+        let abandoned = abandoned(&events);
         let wanted = (0..).zip(events).filter(|(_, event)| is_wanted(event));
         let messages = wanted.filter_map(|(seq, mut event)| {
             let held = screen.passages(&chat.id, &mut event).first().map(|passage| passage.reason);
             let (role, text, detail) = describe(event.kind)?;
-            Some(ChatMessage { seq, role, text, sent_at: event.at.map(|at| at.as_second()), held, detail })
+            let sent_at = event.at.map(|at| at.as_second());
+            Some(ChatMessage { seq, role, text, sent_at, held, detail, abandoned: abandoned[seq as usize] })
         });
         Ok(ChatView {
             messages: messages.collect(),
@@ -169,7 +175,7 @@ fn describe(event: EventKind) -> Option<(ChatRole, String, Option<MessageDetail>
         EventKind::Commit(commit) => {
             (format!("Committed {}", commit.sha), MessageDetail::Commit { sha: commit.sha, branch: commit.branch })
         }
-        EventKind::Usage(_) => return None,
+        EventKind::Usage(_) | EventKind::Rewind(_) => return None,
     };
     Some((ChatRole::Tool, text, Some(detail)))
 }

@@ -81,7 +81,7 @@ impl Entry {
             EventKind::Tool(call) => (format!("{}: {}", call.name, call.subject), true),
             EventKind::Edit(edit) => (format!("changed {}", edit.path), false),
             EventKind::Commit(commit) => (format!("committed {}", commit.sha), false),
-            EventKind::Usage(_) => return None,
+            EventKind::Usage(_) | EventKind::Rewind(_) => return None,
         };
         let marks = highlighter.marks(&text);
         (!is_routine || is_asked_for || !marks.is_empty()).then_some(Self { seq, role, text, marks })

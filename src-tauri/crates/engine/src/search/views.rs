@@ -82,7 +82,7 @@ impl SearchRole {
                 Speaker::Harness => None,
             },
             EventKind::Tool(_) | EventKind::Edit(_) | EventKind::Commit(_) => Some(Self::Tool),
-            EventKind::Usage(_) => None,
+            EventKind::Usage(_) | EventKind::Rewind(_) => None,
         }
     }
 }

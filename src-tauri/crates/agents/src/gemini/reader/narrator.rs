@@ -32,8 +32,12 @@ impl Narrator for Gemini {
                 narrative.set_folder(line.get("folder"));
                 narrative.facts.parent = narrative.relative(line.get("parent"));
             }
-            "user" if self.is_new(line, "text") => self.user(line, narrative),
+            "user" if self.is_new(line, "text") => {
+                narrative.mark(line.get("id").word());
+                self.user(line, narrative);
+            }
             "gemini" => self.reply(line, narrative),
+            "" if line.get("$rewindTo").exists() => narrative.continue_from(line.get("$rewindTo").word()),
             "" => {
                 let header = line.get("$set").or(line);
                 self.headless_run_has_prompt &= !header.get("sessionId").exists();
