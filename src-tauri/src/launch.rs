@@ -25,7 +25,7 @@ pub struct Launch {
 
 impl Launch {
     pub fn first(self, app: &AppHandle) -> Result<()> {
-        if self.open || self.popover || self.setup {
+        if self.open || self.popover || self.setup || !crate::tray::exists(app) {
             self.again(app)
         } else if app.state::<Api>().config_and_problems().0.app.setup_done {
             Ok(())

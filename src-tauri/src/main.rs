@@ -55,7 +55,7 @@ fn run(launch: Launch) -> Result<()> {
             }
         }
         // The last window has closed, and Recall lives on in the tray.
-        RunEvent::ExitRequested { code: None, api, .. } => api.prevent_exit(),
+        RunEvent::ExitRequested { code: None, api, .. } if tray::exists(app) => api.prevent_exit(),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => in_background(app, |app| windows::open_main(app, None)),
         _ => {}
@@ -65,7 +65,7 @@ fn run(launch: Launch) -> Result<()> {
 
 fn start(app: &AppHandle, launch: Launch) -> Result<()> {
     windows::show_in_dock(app, false);
-    tray::create(app)?;
+    logged(tray::create(app));
     glance::follow_engine(app)?;
     in_background(app, move |app| launch.first(app));
     Ok(())

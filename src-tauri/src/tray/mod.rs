@@ -71,6 +71,11 @@ pub fn create(app: &AppHandle) -> Result<()> {
     Ok(())
 }
 
+/// False on Linux with no session bus. Recall is then an ordinary program, which ends with its last window.
+pub fn exists(app: &AppHandle) -> bool {
+    app.tray_by_id(ID).is_some()
+}
+
 /// The middle of the icon, on platforms that tell.
 pub fn position(app: &AppHandle) -> Option<PhysicalPosition<f64>> {
     let rect = app.tray_by_id(ID)?.rect().ok()??;
@@ -91,7 +96,7 @@ impl Drawn {
         if self.0.as_ref().is_some_and(|drawn| drawn.0 == icon && drawn.1 == entries) {
             return Ok(());
         }
-        let tray = app.tray_by_id(ID).ok_or_else(|| Error::failed("the tray icon is gone"))?;
+        let Some(tray) = app.tray_by_id(ID) else { return Ok(()) };
         tray.set_icon_templated(Some(icon.image()?))?;
         tray.set_tooltip(Some(format!("Recall: {}", glance.map_or("Problem", |glance| &glance.headline))))?;
         tray.set_menu(Some(native_menu(app, &entries)?))?;

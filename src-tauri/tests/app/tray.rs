@@ -1,6 +1,6 @@
 //! The icon, its menu, the popover, notifications and the shortcut.
 
-use recall_testkit::desktop::until;
+use recall_testkit::desktop::{Service, until};
 use recall_testkit::{Home, Ran};
 use serde_json::json;
 
@@ -135,6 +135,19 @@ fn the_popover_holds_its_rows_still_under_the_pointer() {
     assert!(!popover.text().contains("Add a discount"));
     popover.click("Show new");
     popover.sees("Add a discount");
+}
+
+#[test]
+fn without_a_session_bus_it_is_an_ordinary_window() {
+    let Some(scene) = Scene::new() else { return };
+    let mut command = scene.desktop.command(&scene.home, APP);
+    command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", scene.home.join("no-bus").display()));
+    let mut app = Service::start(&mut command);
+    until("the window opens", || scene.desktop.shows("Recall"));
+    until("the app ends with its window", || {
+        scene.desktop.press("alt+F4");
+        app.has_ended()
+    });
 }
 
 #[test]

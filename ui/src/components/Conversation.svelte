@@ -28,7 +28,7 @@
           {#if message.delivered_at === null}<Clock />Queued{:else}<Check />Delivered{/if}
         </span>
       </div>
-      <p class={['wrap', { muted: message.from === 'recall' }]}>{message.text}</p>
+      <p class="wrap">{message.text}</p>
     </li>
   {/each}
 </ol>

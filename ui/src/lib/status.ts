@@ -37,7 +37,6 @@ export function whereabouts(chat: Session): string {
 /** A short name for a chat: its agent's, with the end of its id if another of `among` has the same agent. */
 export function speaker(id: string, among: string[] = []): string {
   if (id === 'person') return 'You';
-  if (id === 'recall') return 'Recall';
   const agent = id.slice(0, id.indexOf(':')) as Agent;
   const hasNamesake = among.some((other) => other !== id && other.startsWith(`${agent}:`));
   return hasNamesake ? `${AGENT_TITLES[agent]} ${id.slice(-4)}` : AGENT_TITLES[agent];
