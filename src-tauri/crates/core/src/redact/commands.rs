@@ -34,7 +34,8 @@ fn user_password<'text>(word: &'text str, command: &str) -> Option<&'text str> {
     if password.is_empty() {
         return Some(user).filter(|user| looks::is_random(user, 16));
     }
-    let is_about_ids = ["docker", "podman", "chown", "date", "git "].iter().any(|program| command.contains(program));
+    let is_about_ids = is_pair_of_numbers(word)
+        || ["docker", "podman", "chown", "date", "git "].iter().any(|program| command.contains(program));
     let is_user = user.chars().all(|character| character.is_alphanumeric() || "_-.@$/{}".contains(character));
     (is_user && !password.starts_with("//") && (command.contains("curl") || !is_about_ids)).then_some(password)
 }
@@ -46,7 +47,14 @@ fn password<'text>(cursor: &mut Cursor<'text>, command: &str) -> Option<&'text s
     // In `sshpass -p secret ssh -p 22` the second one is a port.
     let is_repeated = command.contains(&format!(" {}", option.trim_end()));
     cursor.at += option.len();
-    Some(word(cursor)).filter(|word| !is_repeated && !word.starts_with('-'))
+    // `find /var/lib/mysql -print` only names the program.
+    let is_find = command.split_whitespace().any(|word| word == "find");
+    Some(word(cursor)).filter(|word| !is_repeated && !is_find && !word.starts_with('-') && !is_pair_of_numbers(word))
+}
+
+/// Ports, as in `-p 3306:3306`, or ids, as in `-u 1000:1000`.
+fn is_pair_of_numbers(word: &str) -> bool {
+    word.contains(':') && word.chars().all(|next| next.is_ascii_digit() || matches!(next, ':' | '.'))
 }
 
 /// The next shell word, without its quotes.

@@ -28,8 +28,11 @@ impl<'text> Cursor<'text> {
         self.ahead().split(['\n', '\r']).next().unwrap_or_default()
     }
 
+    /// A backslash at the end of a line joins it to the next, as in a shell.
     pub fn line_behind(&self) -> &'text str {
-        self.behind().rsplit('\n').next().unwrap_or_default()
+        let behind = self.behind();
+        let mut breaks = behind.rmatch_indices('\n').map(|(at, _)| at);
+        breaks.find(|&at| !behind[..at].trim_end_matches('\r').ends_with('\\')).map_or(behind, |at| &behind[at + 1..])
     }
 
     /// Steps over the first of `options` that stands here, in any letter case.

@@ -16,6 +16,10 @@ enum Label {
     Key,
     /// A bare `key` or `pass`, which usually means something else.
     Doubtful,
+    /// `pass: x` or `pw = x`, which may also be a test's result or a variable.
+    Abbreviated,
+    /// `API_KEY_OPENAI`: the telling word is not the last, so it may be a setting about the secret.
+    Qualified,
     Authorization,
     Cookie,
 }
@@ -48,8 +52,9 @@ pub fn around(mut cursor: Cursor<'_>, found: &mut Found) {
     let name = &cursor.text[start..cursor.at];
     // In prose a name is several words, as in "API key".
     let spoken = if before.ends_with(' ') { &cursor.text[start - before.len()..cursor.at] } else { name };
-    let Some(label) = label_of(name, spoken) else { return };
+    let Some(label) = label_of(name, spoken).or_else(|| qualified(name)) else { return };
     let Some(link) = link(&mut cursor, name, before) else { return };
+    let label = if matches!(name, "pass" | "pw") && link == Link::Assigned { Label::Abbreviated } else { label };
     match label {
         Label::Authorization => found.extend(credentials(cursor, link)),
         Label::Cookie if link != Link::Beside && link != Link::Told => cookies(cursor, found),
@@ -57,7 +62,8 @@ pub fn around(mut cursor: Cursor<'_>, found: &mut Found) {
         _ => {
             let in_url = before.ends_with(['?', '&', '%', '#']) || before.ends_with("&amp;");
             let value = value(&mut cursor, in_url);
-            if is_secret(label, link, &value) || is_setting(label, link, before, &value, cursor) {
+            let may_be_setting = (label, link) == (Label::Password, Link::Assigned);
+            if is_secret(label, link, &value) || (may_be_setting && is_setting(name, before, &value, cursor)) {
                 found.push(whole(&value, cursor.text));
             }
         }
@@ -79,7 +85,8 @@ pub fn in_field(name: &str, text: &str) -> Found {
 }
 
 fn label_of(name: &str, spoken: &str) -> Option<Label> {
-    const SUFFIXES: &[&str] = &["base", "value", "prod", "production", "dev", "staging", "live", "test", "old", "new"];
+    const SUFFIXES: &[&str] =
+        &["base", "value", "prod", "production", "dev", "staging", "live", "test", "old", "new", "data"];
     const PUBLIC_KEYS: &[&str] = &[
         "public",
         "pub",
@@ -101,6 +108,8 @@ fn label_of(name: &str, spoken: &str) -> Option<Label> {
         "continuation",
         "cancellation",
     ];
+    const PASSWORDS: &[&str] =
+        &["password", "passwd", "passphrase", "passcode", "secret", "secretkey", "storepass", "keypass", "requirepass"];
     const OTHER_PASSES: &[&str] =
         &["", "to", "first", "second", "last", "next", "render", "by", "all", "should", "must"];
     let (mut rest, mut word) = last_word(name);
@@ -114,7 +123,8 @@ fn label_of(name: &str, spoken: &str) -> Option<Label> {
     };
     let qualifier = || last_word(rest).1;
     let spoken_qualifier = || last_word(last_word(spoken).0).1;
-    Some(if ends_with(&["password", "passwd", "passphrase", "passcode", "secret", "secretkey"]) {
+    let is_owned = || last_word(spoken).0.split_whitespace().rev().take(2).any(|word| word.eq_ignore_ascii_case("my"));
+    Some(if ends_with(PASSWORDS) {
         Label::Password
     } else if is_one_of(word, &["pass", "pwd", "pw"]) {
         if is_one_of(qualifier(), OTHER_PASSES) && !word.eq_ignore_ascii_case("pwd") {
@@ -133,6 +143,7 @@ fn label_of(name: &str, spoken: &str) -> Option<Label> {
         return None;
     } else if name.eq_ignore_ascii_case("key")
         && !is_one_of(spoken_qualifier(), &["api", "access", "secret", "license"])
+        && !is_owned()
     {
         Label::Doubtful
     } else if word.eq_ignore_ascii_case("key") && qualifier().eq_ignore_ascii_case("secret") {
@@ -142,14 +153,28 @@ fn label_of(name: &str, spoken: &str) -> Option<Label> {
     })
 }
 
+/// The label of an environment variable that goes on after its telling word.
+fn qualified(name: &str) -> Option<Label> {
+    const ABOUT: &[&str] = &["id", "hash", "sha", "sha256", "file", "path", "dir", "name", "version", "address"];
+    let is_telling =
+        name.contains("API_KEY") || name.split('_').any(|word| matches!(word, "PASSWORD" | "SECRET" | "TOKEN"));
+    (is_telling && !name.split('_').any(|word| is_one_of(word, ABOUT))).then_some(Label::Qualified)
+}
+
 /// Moves from the end of a name to the start of its value.
 fn link(cursor: &mut Cursor<'_>, name: &str, before: &str) -> Option<Link> {
+    const SIGNS: &[&str] =
+        &["==", "::", ":=", "?=", "=>", "=", "%3D", ":", "：", "||", "??", "|", ">", ",", "(", "- ", "-> "];
+    skip_to_value_field(cursor);
     let closed = !cursor.take(|next| "\"'`\\*]".contains(next)).is_empty();
     let spaced = cursor.blanks();
     let is_flag = name.starts_with("--") && !name.starts_with("--no-") && !closed;
     let is_shouted = !name.contains(|letter: char| letter.is_ascii_lowercase());
-    let link = match cursor.eat(&["==", "::", ":=", "=>", "=", "%3D", ":", "：", "|", ">", ","]) {
+    let link = match cursor.eat(SIGNS) {
         Some("==" | "::") => return None,
+        // Only a string counts in `env.API_KEY || "x"` and `setPassword("x")`, and a getter takes the secret's name.
+        Some("||" | "??" | "(") if !cursor.ahead().trim_start_matches(' ').starts_with(['"', '\'']) => return None,
+        Some("(") if name.starts_with("get") => return None,
         Some("=" | "%3D") if !spaced && !closed => {
             // `DB_PASS= command` sets nothing.
             if cursor.ahead().starts_with(char::is_whitespace) && is_shouted {
@@ -160,7 +185,7 @@ fn link(cursor: &mut Cursor<'_>, name: &str, before: &str) -> Option<Link> {
         }
         Some(">") if !before.ends_with('<') => return None,
         Some(">") => return Some(Link::Literal),
-        Some("," | "|") => Link::Beside,
+        Some("," | "|" | "(" | "- " | "-> ") => Link::Beside,
         Some(":") => {
             skip_type(cursor);
             Link::Assigned
@@ -177,6 +202,15 @@ fn link(cursor: &mut Cursor<'_>, name: &str, before: &str) -> Option<Link> {
         skip_to_value_below(cursor);
     }
     Some(link)
+}
+
+/// Kubernetes, XML and many APIs give a name in one field, and its value in the next, which is called `value`.
+fn skip_to_value_field(cursor: &mut Cursor<'_>) {
+    let mut ahead = *cursor;
+    ahead.take(|next| next.is_whitespace() || "\"'\\,".contains(next));
+    if ahead.eat(&["value"]).is_some() && ahead.ahead().trim_start_matches(['"', '\'', '\\']).starts_with([':', '=']) {
+        *cursor = ahead;
+    }
 }
 
 /// Steps over the `&str =` of `API_KEY: &str = "…"`.
@@ -258,7 +292,9 @@ fn is_secret(label: Label, link: Link, value: &Value<'_>) -> bool {
         return false;
     }
     match (label, link) {
-        (Label::Password, Link::Literal) => !looks::is_code(text) || !text.contains(['(', '[', '.']),
+        (Label::Password, Link::Literal) => {
+            !looks::is_code(text) || !text.contains(['(', '[', '.']) || text.contains(['#', '$', '%', '^', '@'])
+        }
         (Label::Password, Link::Assigned) if value.quoted => is_chosen(text),
         (Label::Password, Link::Told) if value.quoted => is_chosen(text),
         (Label::Password, Link::Beside) => {
@@ -270,6 +306,13 @@ fn is_secret(label: Label, link: Link, value: &Value<'_>) -> bool {
         }
         (Label::Key, Link::Assigned) => looks::is_random(text, if value.quoted { 8 } else { 12 }),
         (Label::Key, Link::Told) => looks::is_random(text, 16),
+        // Many providers' keys are 32 hex digits, and no commit id is.
+        (Label::Key, Link::Beside) if text.len() == 32 && looks::is_digest(text) => looks::is_random(text, 32),
+        (Label::Abbreviated, _) => {
+            let is_chosen = text.len() >= 8 && text.starts_with(char::is_alphabetic) && looks_like_a_password(text);
+            (is_chosen || looks::is_random(text, 20)) && !looks::is_digest(text) && !text.contains(['/', ':'])
+        }
+        (Label::Qualified, Link::Literal | Link::Assigned) => looks::is_random(text, 16) && !text.contains(['.', ':']),
         (Label::Doubtful, Link::Literal) => looks::is_random(text, 12) && !looks::is_digest(text),
         _ => looks::is_random(text, 20) && !looks::is_digest(text) && !text.contains(['/', ':']),
     }
@@ -290,18 +333,26 @@ fn looks_like_a_password(text: &str) -> bool {
     text.len() >= 6 && has_letters && !text.contains([' ', '(', '[']) && (is_spiced || looks::is_random(text, 10))
 }
 
-/// A line of YAML, INI or a `.env` file that holds nothing but a password's name and one word.
-fn is_setting(label: Label, link: Link, before: &str, value: &Value<'_>, after: Cursor<'_>) -> bool {
-    let lead = before.rsplit('\n').next().unwrap_or_default();
-    let ends_line =
-        after.text[range_of(value.text, after.text).end..].chars().next().is_none_or(|next| "\r\n".contains(next));
-    let is_word = value.text.len() >= 5
-        && value.text.chars().all(|letter| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-');
-    (label, link) == (Label::Password, Link::Assigned)
-        && lead.chars().all(|character| " \t-+".contains(character))
-        && ends_line
-        && is_word
-        && !looks::is_stand_in(value.text)
+/// A line of YAML, INI or a properties file that holds nothing but a password's name and one word. A line number
+/// may stand before it and a comment after it.
+fn is_setting(name: &str, before: &str, value: &Value<'_>, after: Cursor<'_>) -> bool {
+    let text = value.text;
+    let lead = before.rsplit('\n').next().unwrap_or_default().trim_start_matches(|next: char| !next.is_alphabetic());
+    let is_property =
+        lead.matches('.').count() >= 2 && lead.chars().all(|next| next.is_ascii_lowercase() || next == '.');
+    let rest = Cursor::new(after.text, range_of(text, after.text).end).line_ahead().trim_start();
+    let is_plain = text.chars().all(|next| next.is_ascii_lowercase() || next.is_ascii_digit() || next == '-');
+    // With capitals, a word could be a type or a variable, so it takes a further sign.
+    let is_of_variable = !name.contains(char::is_lowercase)
+        && text.chars().all(char::is_alphanumeric)
+        && !text.to_lowercase().contains("password");
+    let ends_in_year = text.bytes().rev().take_while(u8::is_ascii_digit).count() >= 4;
+    let is_exclaimed = text.starts_with(char::is_uppercase) && text.ends_with('!') && !text.contains('.');
+    (lead.is_empty() || is_property)
+        && (rest.is_empty() || rest.starts_with('#'))
+        && text.len() >= 5
+        && (is_plain || is_of_variable || ends_in_year || is_exclaimed)
+        && !looks::is_stand_in(text)
 }
 
 /// A value that ran to the end of the cursor's reach goes on from there.

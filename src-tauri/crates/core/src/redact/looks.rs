@@ -75,6 +75,7 @@ pub fn is_stand_in(value: &str) -> bool {
         "required",
         "optional",
         "string",
+        "secretstr",
         "str",
         "text",
         "bytes",
@@ -89,7 +90,8 @@ pub fn is_stand_in(value: &str) -> bool {
     ];
     let is_variable = value.strip_prefix(['$', '%']).is_some_and(|name| {
         let is_upper_case = !name.contains(|letter: char| letter.is_ascii_lowercase());
-        name.starts_with(['{', '(']) || (value.starts_with('$') && is_upper_case) || name == "s" || is_wordy(name)
+        let is_name = is_wordy(name) && !name.contains(['!', '#', '@']);
+        name.starts_with(['{', '(']) || (value.starts_with('$') && is_upper_case) || name == "s" || is_name
     });
     let is_blank = [("{", "}"), ("<", ">"), ("[", "]")]
         .iter()

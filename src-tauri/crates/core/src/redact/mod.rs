@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use self::known::KnownSecrets;
 
 /// Goes up whenever the rules find more. Everything stored under an older version is then redacted again.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;
 
 /// What stands where a secret was.
 pub const MASK: &str = "[REDACTED]";

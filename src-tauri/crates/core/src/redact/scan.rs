@@ -18,6 +18,7 @@ const SIGNS: &[(&[&str], Rule)] = &[
     (&["auth", "Auth", "AUTH", "bearer", "Bearer", "cookie", "Cookie", "COOKIE"], labels::around),
     (&["://", ":\\/\\/"], urls::plain),
     (&["%3A%2F", "%3a%2f"], urls::encoded),
+    (&["@tcp("], urls::without_scheme),
     (&["-----BEGIN"], private_keys::after_begin),
     (&["-----END"], private_keys::before_end),
     (

@@ -80,6 +80,19 @@ const SECRETS: &[&str] = &[
     "AccountName=app;AccountKey=§§==;EndpointSuffix=core",
     "//registry.example.com/:_authToken=§",
     "TOKEN=§§§§§§§§§§§§§§§§§§§§",
+    "API_KEY_OPENAI=¤",
+    "DB_PASSWORD_READONLY=§",
+    "here is my openai key: ¤",
+    "API key - ¤",
+    "ENV API_KEY ¤",
+    "API_KEY ?= ¤",
+    "os.getenv(\"API_KEY\", \"¤\")",
+    "process.env.API_KEY || '¤'",
+    "client.setApiKey(\"¤\")",
+    "- name: DB_PASSWORD\n  value: \"¶\"",
+    "{\"name\": \"API_KEY\", \"value\": \"¤\"}",
+    "<add key=\"ApiKey\" value=\"¤\" />",
+    "client-key-data: §§",
     // Headers
     "Authorization: Bearer §",
     "-H 'authorization: Basic ¶=='",
@@ -90,6 +103,8 @@ const SECRETS: &[&str] = &[
     // URLs
     "postgres://app:¶@db.example.com:5432/app",
     "redis://:¶@cache",
+    "postgres://app:9a/¶@db/shop",
+    "app:¶@tcp(db:3306)/shop",
     "amqp://app:a/¶@¶@broker/queue",
     "https://¤@git.example.com/shop.git",
     "https://example.com/items?api_key=¤&page=2",
@@ -105,6 +120,7 @@ const SECRETS: &[&str] = &[
     "deploy --password ¶ --force",
     "deploy --api-token=¤",
     "mysql -u app -p¶ shop",
+    "mysql -h db \\\n  -p¶ shop",
     "sshpass -p '¶' ssh -p 22 host",
     "docker login -u app -p ¶",
     "CREATE USER app IDENTIFIED BY '¶';",
@@ -137,6 +153,15 @@ fn secrets_of_every_kind_go_wherever_they_stand() {
 #[case("connect(password='open sesame', retries=3)", "connect(password='[REDACTED]', retries=3)")]
 #[case("Server=db;Password=p@ss;Database=shop", "Server=db;Password=[REDACTED];Database=shop")]
 #[case("sshpass -p open ssh -p 22 host", "sshpass -p [REDACTED] ssh -p 22 host")]
+#[case("  3\tpassword: letmein  # change it", "  3\tpassword: [REDACTED]  # change it")]
+#[case("spring.datasource.password=letmein", "spring.datasource.password=[REDACTED]")]
+#[case("  POSTGRES_PASSWORD: OpenSesame", "  POSTGRES_PASSWORD: [REDACTED]")]
+#[case("password: Winter_2024", "password: [REDACTED]")]
+#[case("password: OpenSesame!", "password: [REDACTED]")]
+#[case("user: admin pass: Hunter2024", "user: admin pass: [REDACTED]")]
+#[case("DB_PASS=ab(9cd$ef", "DB_PASS=[REDACTED]")]
+#[case("DB_PASS=$uperSesame!", "DB_PASS=[REDACTED]")]
+#[case("keytool -storepass hunter22 -list", "keytool -storepass [REDACTED] -list")]
 fn a_chosen_password_goes_and_the_text_around_it_stays(#[case] text: &str, #[case] expected: &str) {
     assert_eq!(redact(text), expected);
 }
@@ -169,6 +194,15 @@ fn lookalikes_stay() {
         "-H \"Authorization: Bearer $TOKEN\"",
         "api_key: <your-api-key>",
         "max_tokens=4096",
+        "TOKEN_EXPIRY=86400000",
+        "API_KEY_ID=¤",
+        "DB_PASSWORD: SecretStr",
+        "if (!password || !password2) return;",
+        "getSecret(\"shop-db2\")",
+        "fix auth ¤12345678",
+        "docker run --name mongo -p 27017:27017 mongo",
+        "kubectl exec -u 1000:1000 app",
+        "find /var/lib/mysql -print",
         "The password is required, and the token is invalid.",
         "--- PASS: TestParse2 (0.00s)",
         "task-scheduler-for-nightly-database-backups",

@@ -28,6 +28,13 @@ pub fn encoded(mut cursor: Cursor<'_>, found: &mut Found) {
     }
 }
 
+/// Go's MySQL driver takes `user:password@tcp(host)`, with no scheme. The cursor stands at the `@`.
+pub fn without_scheme(cursor: Cursor<'_>, found: &mut Found) {
+    let user = cursor.behind().rsplit(|next| !is_url_character(next)).next().unwrap_or_default();
+    let password = user.rsplit_once(':').map(|(_, password)| password);
+    found.extend(password.filter(|password| !looks::is_stand_in(password)).map(|secret| range_of(secret, cursor.text)));
+}
+
 fn is_url_character(character: char) -> bool {
     character.is_ascii_graphic() && !"\"'`<>".contains(character)
 }
@@ -36,9 +43,10 @@ fn is_url_character(character: char) -> bool {
 fn split_user(url: &str) -> (Option<&str>, &str) {
     let authority = url.split(['/', '\\']).next().unwrap_or(url);
     // People leave `/` and `@` in passwords unescaped. Then what follows the colon is no port.
-    let has_no_port = authority
-        .split_once(':')
-        .is_some_and(|(_, port)| !port.starts_with(|first: char| first.is_ascii_digit() || "${[<".contains(first)));
+    let has_no_port = authority.split_once(':').is_some_and(|(_, port)| {
+        !port.starts_with(|first: char| first.is_ascii_digit() || "${[<".contains(first))
+            || port.trim_start_matches(|next: char| next.is_ascii_digit()).starts_with(char::is_alphabetic)
+    });
     let Some(first) = url.find('@').filter(|&first| first < authority.len() || has_no_port) else { return (None, url) };
     let at = first + url[first..].split('/').next().and_then(|rest| rest.rfind('@')).unwrap_or(0);
     let secret = match url[..at].split_once(':') {
