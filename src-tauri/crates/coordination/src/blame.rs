@@ -11,6 +11,7 @@ use recall_core::Result;
 use recall_store::live::{Command, LiveKey};
 
 use crate::coordinator::{Coordinator, HOUR};
+use crate::disk;
 use crate::edit::Plan;
 use crate::ledger::{Author, Credit};
 use crate::lines::{self, Text};
@@ -108,11 +109,7 @@ impl Coordinator<'_> {
 
     /// Credits a command or a chat without hooks. Gives the chat whose command it was, even if that owns nothing.
     fn credit_others(&self, seen: &Seen, credit: &mut Credit, changed: i64) -> Result<Author> {
-        let commands = self.commands_at(changed)?;
-        let ties = commands.iter().filter_map(|(command, reach)| {
-            Some((self.tie(reach, &seen.file.path, &seen.file.checkout)?, command.chat))
-        });
-        let closest = ties.max_set_by_key(|(tie, _)| *tie).into_iter().all_equal_value().ok();
+        let closest = self.closest_command(&seen.file.path, &seen.file.checkout, changed)?;
         let is_recent = i128::from(changed) > self.ago(HOUR).as_nanosecond();
         if is_recent && !matches!(closest, Some((Tie::Named, _))) {
             self.credit_unhooked(&seen.file.path, changed, credit)?;
@@ -121,6 +118,20 @@ impl Coordinator<'_> {
             credit.assume(chat);
         }
         Ok(closest.map(|(_, chat)| chat))
+    }
+
+    /// The chat whose command last wrote a file that has no ledger.
+    pub(crate) fn last_writer(&self, path: &Path, checkout: &Path) -> Result<Author> {
+        let closest = self.closest_command(path, checkout, disk::changed_at(path))?;
+        Ok(closest.filter(|(tie, _)| *tie != Tie::CheckedOut).map(|(_, chat)| chat))
+    }
+
+    /// Of the chats with a command running when the file changed, the one that is tied to it more closely than any other.
+    fn closest_command(&self, path: &Path, checkout: &Path, changed: i64) -> Result<Option<(Tie, LiveKey)>> {
+        let commands = self.commands_at(changed)?;
+        let ties =
+            commands.iter().filter_map(|(command, reach)| Some((self.tie(reach, path, checkout)?, command.chat)));
+        Ok(ties.max_set_by_key(|(tie, _)| *tie).into_iter().all_equal_value().ok())
     }
 
     pub(crate) fn commands_at(&self, time: i64) -> Result<Vec<(Command, Reach)>> {

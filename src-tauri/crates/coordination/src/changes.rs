@@ -11,7 +11,7 @@ use recall_store::live::{KnownChat, LiveKey, Standing};
 
 use crate::blame::Doer;
 use crate::checkout::Checkout;
-use crate::commit::{NewVersion, commit};
+use crate::commit::{NewVersion, commit, unstage};
 use crate::coordinator::{Coordinator, PATIENCE};
 use crate::ledger::{Ledger, Tangle};
 use crate::lines::{self, Text};
@@ -41,12 +41,7 @@ impl Coordinator<'_> {
             .hint("commit the other's lines first, or commit both with git")?;
         let mut by_checkout = BTreeMap::<&Path, Vec<NewVersion>>::new();
         for (seen, content) in files.iter().zip(contents) {
-            let is_executable = disk::mode(&seen.file.path).is_some_and(|mode| mode & 0o100 != 0);
-            by_checkout.entry(&seen.file.checkout).or_default().push(NewVersion {
-                name: seen.file.name.clone(),
-                content,
-                is_executable,
-            });
+            by_checkout.entry(&seen.file.checkout).or_default().push(new_version(seen, content));
         }
         let commit_in = |(root, versions): (&Path, Vec<NewVersion>)| {
             let sha = commit(&self.checkout_at(root), &versions, message, self.environment)?;
@@ -205,7 +200,13 @@ impl Coordinator<'_> {
                 disk::write(&seen.file.path, content.as_deref(), None)?;
                 self.look_after(&seen.file.path, Doer::Recall, None).map(drop)
             })
-        })
+        })?;
+        for (seen, content) in files.iter().zip(contents).filter(|(seen, _)| seen.checkout.has_git()) {
+            unstage(&seen.checkout, &seen.text, &new_version(seen, content.clone()), self.environment)
+                .context("the lines have left the working files, but they are still staged")
+                .hint("run `git reset` to unstage them")?;
+        }
+        Ok(())
     }
 
     /// A folder beside the repository and a branch, neither of which exists yet.
@@ -227,6 +228,11 @@ impl Coordinator<'_> {
             Error::failed("this chat has too many worktrees").hint("remove some with `git worktree remove`")
         })
     }
+}
+
+fn new_version(seen: &Seen, content: Option<Vec<u8>>) -> NewVersion {
+    let is_executable = disk::mode(&seen.file.path).is_some_and(|mode| mode & 0o100 != 0);
+    NewVersion { name: seen.file.name.clone(), content, is_executable }
 }
 
 fn nothing_open(chat: &KnownChat, purpose: &str) -> Error {

@@ -48,6 +48,10 @@ pub fn read(path: &Path) -> Result<Option<OnDisk>> {
     Ok(Some(OnDisk { text: Text::new(Some(fs::read(path)?)), stamp, changed }))
 }
 
+pub fn is_too_large(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > LARGEST_FILE)
+}
+
 pub fn stamp(path: &Path) -> i64 {
     path.metadata().map_or(0, |metadata| stamp_of(&metadata))
 }

@@ -14,10 +14,11 @@ use recall_store::live::{LetterKind, LiveKey, Standing, TrackedFile};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::blame::{Doer, with_reach};
+use crate::checkout::Checkout;
+use crate::commit::staged_version;
 use crate::coordinator::{Coordinator, DAY};
 use crate::git::Dirty;
 use crate::hook::{Me, Verdict};
-use crate::lines::Text;
 use crate::ownership::Seen;
 use crate::shell::{Harm, Reach, Script, Takes, Threat};
 use crate::{disk, notes};
@@ -80,12 +81,13 @@ impl Coordinator<'_> {
         if verdict.refuses {
             return Ok(verdict);
         }
+        let mut troubles = self.tell_of_oversized(me, call)?;
         let doomed = exposed.into_iter().filter(|file| file.threat.harm != Harm::Commit).collect_vec();
         if let Some(verb) = doomed.first().map(|file| file.threat.verb) {
             let doomed = doomed.into_iter().map(|file| (file.seen, file.owners)).collect();
-            let trouble = self.keep_and_tell(&me.chat, verb, doomed, |_| true)?;
-            verdict.text = verdict.text.into_iter().chain(trouble).reduce(|text, trouble| format!("{text}\n{trouble}"));
+            troubles.extend(self.keep_and_tell(&me.chat, verb, doomed, |_| true)?);
         }
+        verdict.text = verdict.text.into_iter().chain(troubles).reduce(|text, trouble| format!("{text}\n{trouble}"));
         if reach.writes_anything || reach.checks_out {
             self.keep_copies(me.chat.key, |file| self.reaches(reach, file))?;
         }
@@ -195,33 +197,77 @@ impl Coordinator<'_> {
         let Takes { staged, unstaged, untracked, untracked_folders, ignored } = threat.takes;
         let is_tracked = seen.ledger.has_base();
         let assumed = Dirty { unstaged: is_tracked, untracked: !is_tracked, ..Dirty::default() };
-        let is_taken = match call
-            .dirty
-            .get(&seen.file.checkout)
-            .map_or(Some(&assumed), |dirty| dirty.get(&seen.file.path))
-        {
-            _ if threat.git_folder.is_none() => true,
-            None => ignored && !is_tracked,
-            Some(file) if file.untracked => untracked && (untracked_folders || self.has_tracked_neighbour(seen)),
-            Some(file) if file.staged && file.unstaged && staged != unstaged => {
-                // Part of the file is staged, and the command takes only one of the parts.
-                let index =
-                    seen.checkout.git(self.environment).read(&["cat-file", "blob", &format!(":0:{}", seen.file.name)]);
-                let index = Text::new(index.ok()).hashes;
-                let written = |chat| seen.ledger.written().filter(move |line| line.0 == chat && line.2.is_telling());
-                owners.retain(|&chat| {
-                    written(chat).next().is_none() || written(chat).any(|line| index.contains(&line.2) == staged)
-                });
-                true
-            }
-            Some(file) => (file.staged && staged) || (file.unstaged && unstaged),
-        };
+        let is_taken =
+            match call.dirty.get(&seen.file.checkout).map_or(Some(&assumed), |dirty| dirty.get(&seen.file.path)) {
+                _ if threat.git_folder.is_none() => true,
+                None => ignored && !is_tracked,
+                Some(file) if file.untracked => {
+                    untracked && (untracked_folders || self.has_tracked_neighbour(&seen.checkout, &file.name))
+                }
+                Some(file) if file.staged && file.unstaged && staged != unstaged => {
+                    // Part of the file is staged, and the command takes only one of the parts.
+                    let index = staged_version(&seen.checkout.git(self.environment), &seen.file.name).hashes;
+                    let written =
+                        |chat| seen.ledger.written().filter(move |line| line.0 == chat && line.2.is_telling());
+                    owners.retain(|&chat| {
+                        written(chat).next().is_none() || written(chat).any(|line| index.contains(&line.2) == staged)
+                    });
+                    true
+                }
+                Some(file) => (file.staged && staged) || (file.unstaged && unstaged),
+            };
         if is_taken { owners } else { Vec::new() }
     }
 
-    fn has_tracked_neighbour(&self, seen: &Seen) -> bool {
-        let Some((folder, _)) = seen.file.name.rsplit_once('/') else { return true };
-        seen.checkout.commit_id(&format!("HEAD:{folder}"), self.environment).is_some()
+    fn has_tracked_neighbour(&self, checkout: &Checkout, name: &str) -> bool {
+        let Some((folder, _)) = name.rsplit_once('/') else { return true };
+        checkout.commit_id(&format!("HEAD:{folder}"), self.environment).is_some()
+    }
+
+    /// A file that is too large to follow cannot be kept either. Tells the live chat whose command wrote it that it is
+    /// about to go, and gives what the calling chat must hear.
+    fn tell_of_oversized(&self, me: &Me, call: &ShellCall) -> Result<Vec<String>> {
+        let discards = call.script.threats.iter().filter(|threat| threat.harm == Harm::Discard).collect_vec();
+        let paths = call.dirty.values().flat_map(HashMap::keys).chain(&call.script.reach.named);
+        let paths = paths.filter(|path| discards.iter().any(|threat| threat.covers(path)) && disk::is_too_large(path));
+        let mut lost = BTreeMap::<(LiveKey, &str), Vec<String>>::new();
+        for path in paths.sorted().dedup() {
+            let checkout = self.workplace(path.parent().unwrap_or(path));
+            let Some(threat) = discards.iter().find(|threat| self.takes_whole(call, threat, &checkout, path)) else {
+                continue;
+            };
+            if let Some(owner) = self.last_writer(path, &checkout.root)?.filter(|owner| *owner != me.chat.key) {
+                lost.entry((owner, threat.verb)).or_default().push(checkout.name_of(path));
+            }
+        }
+        let mut troubles = Vec::new();
+        for ((owner, verb), names) in lost {
+            let other = self.party(owner)?;
+            if other.is_live {
+                let names = names.iter().map(String::as_str).collect_vec();
+                let why = notes::too_large(&names);
+                troubles.push(notes::not_kept(&why));
+                self.introduce(me.chat.key, &other)?;
+                let notice = notes::doomed(&self.named(&me.chat), verb, &names, &Err(why));
+                self.post(LetterKind::Report, Some(me.chat.key), owner, None, notice)?;
+            }
+        }
+        Ok(troubles)
+    }
+
+    /// Whether the command takes the changes to a file whose lines are not known.
+    fn takes_whole(&self, call: &ShellCall, threat: &Threat, checkout: &Checkout, path: &Path) -> bool {
+        let Takes { staged, unstaged, untracked, untracked_folders, .. } = threat.takes;
+        let is_taken = match (&threat.git_folder, call.dirty.get(&checkout.root).and_then(|dirty| dirty.get(path))) {
+            (None, _) => true,
+            (Some(folder), _) if self.workplace(folder).root != checkout.root => false,
+            (_, None) => false,
+            (_, Some(file)) if file.untracked => {
+                untracked && (untracked_folders || self.has_tracked_neighbour(checkout, &file.name))
+            }
+            (_, Some(file)) => (file.staged && staged) || (file.unstaged && unstaged),
+        };
+        is_taken && threat.covers(path)
     }
 
     /// Applies the `shell` rule to the live chats that this command has not yet been stopped for.

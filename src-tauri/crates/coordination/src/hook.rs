@@ -1,4 +1,4 @@
-//! Answers one hook, in one transaction.
+//! Answers one hook. The answer is decided in one transaction.
 
 use std::time::{Duration, Instant};
 
@@ -31,6 +31,11 @@ pub(crate) struct Verdict {
 impl Coordinator<'_> {
     /// `started` is when the hook's process began.
     pub fn answer(&self, call: &HookCall, started: Instant) -> Result<HookReply> {
+        if matches!(call.moment, Moment::TurnEnd { .. })
+            && let Err(error) = self.sweep_after_turn(&call.chat)
+        {
+            tracing::info!("cannot look at what this turn's commands changed: {error}");
+        }
         let shell = self.shell_call(call);
         let ends_commands =
             matches!(call.moment, Moment::TurnEnd { .. } | Moment::Interrupted | Moment::Prompt { .. } | Moment::Ended);

@@ -10,6 +10,7 @@ use recall_core::ChatId;
 use recall_core::config::{Rule, Situation};
 use recall_core::text::{one_line, quoted};
 
+use crate::disk::LARGEST_FILE;
 use crate::edit::Meeting;
 use crate::shell::{Harm, Threat};
 
@@ -168,6 +169,10 @@ fn narrower(me: &ChatId, threat: &Threat, own: &OwnFiles) -> String {
     match by_file.filter(|_| !own.shares_some) {
         Some(by_file) => format!("For your own files only, run {by_file}. For exactly your own lines, run {by_line}."),
         None if own.shares_some || !all.is_empty() => format!("For your own lines only, run {by_line}."),
+        // `git reset --hard` and its like take no paths.
+        None if threat.harm == Harm::Discard && threat.takes.unstaged => {
+            "None of those changes is yours. To discard other files, name them: `git restore -- PATH`.".to_owned()
+        }
         None => "None of those changes is yours. Name only the paths that you mean, after `--`, or leave one out with ':!PATH'.".to_owned(),
     }
 }
@@ -213,6 +218,10 @@ pub(crate) fn place(file: &str, lines: &str) -> String {
 
 pub(crate) fn not_kept(why: &str) -> String {
     format!("Recall could not take a snapshot of the other chat's work that this removes: {why}. Tell the user.")
+}
+
+pub(crate) fn too_large(files: &[&str]) -> String {
+    format!("it keeps no file over {} MB ({})", LARGEST_FILE >> 20, list(files))
 }
 
 fn way_back(kept: &Result<i64, String>) -> String {

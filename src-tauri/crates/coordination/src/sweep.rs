@@ -3,13 +3,15 @@
 //! Invariant: git scans the tree and transcripts are read while the write lock is free, and never for a harmless command.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use recall_core::Result;
+use recall_core::{ChatId, Result};
 use recall_store::live::Command;
 
 use crate::blame::with_reach;
+use crate::checkout::Checkout;
 use crate::coordinator::{Coordinator, HOUR, PATIENCE, RECENT};
 use crate::disk;
 
@@ -18,6 +20,8 @@ const FILES_AT_ONCE: usize = 25;
 /// A command that changed more files than this installed or generated them.
 const MOST_SWEPT: usize = 2000;
 const SCAN_PATIENCE: Duration = Duration::from_secs(10);
+/// What a turn's end gives to each of scanning, waiting for the lock and looking.
+const TURN_END_PATIENCE: Duration = Duration::from_millis(250);
 
 impl Coordinator<'_> {
     /// Brings everything up to date for a person's request. It writes nothing if nothing has changed.
@@ -29,7 +33,7 @@ impl Coordinator<'_> {
         }));
         paths.extend(self.follow_unhooked()?);
         let ended = self.live.unswept_commands()?.into_iter().filter(|command| command.ended.is_some()).collect_vec();
-        paths.extend(self.changed_by(&ended));
+        paths.extend(self.changed_by(&ended, SCAN_PATIENCE).into_iter().flatten().flatten());
 
         for paths in paths.into_iter().unique().collect_vec().chunks(FILES_AT_ONCE) {
             self.live.write(PATIENCE, || paths.iter().try_for_each(|path| self.look(path).map(drop)))?;
@@ -39,6 +43,29 @@ impl Coordinator<'_> {
             self.live.write(PATIENCE, || ended.iter().try_for_each(|command| self.live.mark_swept(command)))?;
         }
         Ok(())
+    }
+
+    /// Looks at what the chat's commands changed, before the person's next save hides who did it. What there is no
+    /// time for is left to [`Self::catch_up`].
+    pub(crate) fn sweep_after_turn(&self, chat: &ChatId) -> Result<()> {
+        let Some(chat) = self.live.chat_by_id(chat)? else { return Ok(()) };
+        let mut ended = self.live.unswept_commands()?;
+        ended.retain(|command| command.chat == chat.key && command.ended.is_some());
+        let scans = self.changed_by(&ended, TURN_END_PATIENCE);
+        if scans.is_empty() {
+            return Ok(());
+        }
+        let paths = scans.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        self.live.write(TURN_END_PATIENCE, || {
+            let started = Instant::now();
+            for path in &paths {
+                if started.elapsed() > TURN_END_PATIENCE {
+                    return Ok(());
+                }
+                self.look(path)?;
+            }
+            ended.iter().try_for_each(|command| self.live.mark_swept(command))
+        })
     }
 
     /// Stores the chats whose transcripts have moved, and gives the files that they have just edited.
@@ -62,7 +89,8 @@ impl Coordinator<'_> {
         Ok(edited)
     }
 
-    fn changed_by(&self, commands: &[Command]) -> Vec<PathBuf> {
+    /// For each checkout that they could write to, the files that changed while these commands ran.
+    fn changed_by(&self, commands: &[Command], patience: Duration) -> Vec<Result<Vec<PathBuf>>> {
         let writers = commands
             .iter()
             .cloned()
@@ -73,10 +101,12 @@ impl Coordinator<'_> {
             |time: i64| writers.iter().any(|(command, _)| command.started < time && Some(time) <= command.ended);
         let checkouts =
             writers.iter().flat_map(|(_, reach)| &reach.folders).filter_map(|folder| self.checkout_around(folder));
-        let dirty = checkouts.unique_by(|checkout| checkout.root.clone()).flat_map(|checkout| {
-            let dirty = checkout.git(self.environment).dirty(&[], SCAN_PATIENCE).unwrap_or_default();
-            dirty.into_iter().map(move |file| checkout.root.join(file.name))
-        });
-        dirty.filter(|path| ran_at(disk::changed_at(path)) && !path.is_symlink()).take(MOST_SWEPT).collect()
+        let started = Instant::now();
+        let scan = |checkout: Rc<Checkout>| -> Result<Vec<PathBuf>> {
+            let dirty = checkout.git(self.environment).dirty(&[], patience.saturating_sub(started.elapsed()))?;
+            let paths = dirty.into_iter().map(|file| checkout.root.join(file.name));
+            Ok(paths.filter(|path| ran_at(disk::changed_at(path)) && !path.is_symlink()).take(MOST_SWEPT).collect())
+        };
+        checkouts.unique_by(|checkout| checkout.root.clone()).map(scan).collect()
     }
 }

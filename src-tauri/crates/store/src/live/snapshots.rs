@@ -131,3 +131,34 @@ impl Live {
         Ok(self.value::<i64>(sql, params![spelled(path), version, culprit.0, since.as_millisecond()])?.is_some())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use recall_core::{Environment, Places};
+
+    use super::*;
+
+    #[test]
+    fn the_oldest_snapshots_make_way_but_never_the_newest() {
+        let home = tempfile::tempdir().unwrap();
+        let live = Live::open(&Places::new(&Environment::in_home(home.path()))).unwrap();
+        let content = b"limit = 1".to_vec();
+        let size = compress(&content).unwrap().len() as i64;
+        let files = [KeptFile {
+            path: "cart.py".into(),
+            version: 1,
+            owners: Vec::new(),
+            mode: None,
+            content: Some(content),
+            base: None,
+        }];
+        let left_after_adding = |room: i64| -> Vec<i64> {
+            live.add_snapshot("rm", None, &files, room, Timestamp::UNIX_EPOCH).unwrap();
+            live.snapshots(Timestamp::UNIX_EPOCH).unwrap().iter().map(|snapshot| snapshot.key).collect()
+        };
+        assert_eq!(left_after_adding(2 * size), [1]);
+        assert_eq!(left_after_adding(2 * size), [2, 1]);
+        assert_eq!(left_after_adding(2 * size), [3, 2]);
+        assert_eq!(left_after_adding(0), [4]);
+    }
+}

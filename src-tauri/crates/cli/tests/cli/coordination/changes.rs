@@ -77,3 +77,32 @@ fn a_chat_moves_its_own_lines_to_a_worktree() {
     assert!(worktree.git(&["branch", "--show-current"]).starts_with("recall/codex-"));
     assert!(home.recall(&["changes", &b.id()]).ok().contains("+limit_40 = b"));
 }
+
+#[test]
+fn undone_lines_leave_the_index_and_other_staged_lines_stay() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    set(&mut a, TAX, 10, "a");
+    a.write("src/new.py", "limit = 1\n");
+    set(&mut b, CART, 40, "b");
+    repo.git(&["add", "--all"]);
+    home.recall(&["changes", "undo", &a.id(), "--yes"]).ok();
+    assert_eq!(repo.git(&["status", "--short"]), "M  src/cart.py\n");
+    assert_eq!(repo.git(&["show", ":src/cart.py"]), source().replace(&line(40), "limit_40 = b"));
+}
+
+#[test]
+fn a_commit_passes_through_the_clean_filter() {
+    let home = home();
+    let repo = home.repo("shop", &[(".gitattributes", "vault filter=scramble\n")]);
+    repo.git(&["config", "filter.scramble.clean", "tr a-y b-z"]);
+    repo.write("vault", "old\n");
+    repo.commit("Add the vault");
+    let mut a = home.live_claude(repo.path(), "Rotate");
+    a.write("vault", "new\n");
+    home.recall(&["changes", "commit", &a.id(), "-m", "Rotate"]).ok();
+    assert_eq!(repo.git(&["show", "HEAD:vault"]), "ofx\n");
+    assert_eq!(repo.git(&["status", "--short"]), "");
+}

@@ -22,7 +22,9 @@ fn a_hard_reset_is_stopped_once_and_every_byte_comes_back() {
     assert!(home.recall(&["snapshots", "restore", "1"]).fails(1).contains("--yes"));
     home.recall(&["snapshots", "restore", "1", "--yes"]).ok();
     assert_eq!(repo.read(CART), work);
-    assert_stopped_for(&b.shell("git reset --hard"), &a);
+    let refusal = b.shell("git reset --hard");
+    assert_stopped_for(&refusal, &a);
+    refusal.mentions(&["`git restore -- PATH`"]);
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! Mail between chats, and what is kept of it.
 
 use jiff::{SignedDuration, Timestamp};
-use recall_core::Environment;
-use recall_engine::Api;
 
 use super::*;
 
@@ -12,10 +10,6 @@ fn collide(a: &mut LiveChat<'_>, b: &mut LiveChat<'_>) -> String {
     let refusal = set(b, CART, 10, "b");
     assert_eq!(refusal.argument("to"), a.id());
     refusal.argument("token")
-}
-
-fn api(home: &Home) -> Api {
-    Api::new(Environment::in_home(home.path()))
 }
 
 #[test]
