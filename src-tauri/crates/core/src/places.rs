@@ -64,7 +64,7 @@ impl Places {
 
     /// Whether Recall gave this name to something in the data folder. The folder may hold other things too.
     pub fn is_ours(&self, path: &Path) -> bool {
-        const NAMES: [&str; 5] = ["backups", "clock", "config.toml", "models", "search"];
+        const NAMES: [&str; 7] = ["backups", "clock", "config.toml", "dream.lock", "keys", "models", "search"];
         const BEGINNINGS: [&str; 8] =
             ["archive.db", "connections.", "engine.", "index.db", "indexing.", "live.db", "recall.log", "vectors.db"];
         let name = path.strip_prefix(&self.data).ok().and_then(Path::to_str).unwrap_or_default();

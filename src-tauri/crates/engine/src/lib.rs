@@ -12,6 +12,7 @@ pub mod indexing;
 pub mod instructions;
 pub mod links;
 pub mod log;
+pub mod memory;
 pub mod privacy;
 pub mod projects;
 pub mod resume;

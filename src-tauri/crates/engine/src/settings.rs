@@ -26,6 +26,15 @@ impl Api {
 
     /// Sets `key` in the table at `tables`, and keeps the person's comments and other keys.
     pub fn set_config(&self, tables: &[&str], key: &str, value: impl Into<Value>) -> Result<()> {
+        self.set_config_keys(tables, [(key, Some(value.into()))])
+    }
+
+    /// Sets several keys of one table in one write. `None` removes a key.
+    pub(crate) fn set_config_keys<'key>(
+        &self,
+        tables: &[&str],
+        keys: impl IntoIterator<Item = (&'key str, Option<Value>)>,
+    ) -> Result<()> {
         let before = self.text_of(&self.places.config())?;
         let mut document: DocumentMut = before
             .parse::<DocumentMut>()
@@ -39,12 +48,17 @@ impl Api {
                 Error::failed(format!("`{name}` in config.toml is not a table")).hint("remove that line and try again")
             })?;
         }
-        let slot = table.entry(key).or_insert(Item::None);
-        let mut value = value.into();
-        if let Some(old) = slot.as_value() {
-            *value.decor_mut() = old.decor().clone();
+        for (key, value) in keys {
+            let Some(mut value) = value else {
+                table.remove(key);
+                continue;
+            };
+            let slot = table.entry(key).or_insert(Item::None);
+            if let Some(old) = slot.as_value() {
+                *value.decor_mut() = old.decor().clone();
+            }
+            *slot = Item::Value(value);
         }
-        *slot = Item::Value(value);
         let after = document.to_string();
         if after == before { Ok(()) } else { private::write(&self.places.config(), after.as_bytes()) }
     }

@@ -100,6 +100,11 @@ impl Models {
         Self { given_key: key, ..self }
     }
 
+    #[must_use]
+    pub fn without_fallback(self) -> Self {
+        Self { fallback: None, ..self }
+    }
+
     /// All that can be said of a model without its key.
     pub fn describe(&self, spec: &Spec) -> Result<Model> {
         let own = self.settings_for(spec.provider);
@@ -124,8 +129,7 @@ impl Models {
             (spec.name.clone(), Rates { input, output, cache_read: None, cache_write: None, cache_write_long: None })
         }));
         let price = Price::of(&spec.name, &prices);
-        let is_free =
-            own_price.is_some_and(|(input, output)| [input, output].map(Ok) == [0.0; 2].map(TryInto::try_into));
+        let is_free = own_price.is_some_and(|(input, output)| input.dollars() + output.dollars() == 0.0);
         let billing = match spec.provider {
             _ if is_plan => Billing::Plan,
             Provider::Local => Billing::Free,

@@ -2,6 +2,8 @@
 //!
 //! Invariant: the files are the truth. A model only proposes, and what the person wrote or deleted always stands.
 
+pub mod dream;
+pub mod graph;
 mod hazard;
 pub mod notes;
 mod wording;

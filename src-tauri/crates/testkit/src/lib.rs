@@ -7,6 +7,7 @@ pub mod desktop;
 mod home;
 mod live_chat;
 mod model;
+pub mod provider;
 mod real;
 mod repo;
 mod transcript;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::text::{count, one_line};
-use recall_core::{Error, Result};
+use recall_core::{ChatId, Error, ErrorKind, Result};
 use recall_engine::Api;
 use recall_engine::privacy::{ForgetPlan, ForgetTarget};
 
@@ -26,6 +26,9 @@ pub struct Args {
     /// List the forgotten chats
     #[arg(long, conflicts_with_all = ["chat", "project", "undo"])]
     list: bool,
+    /// Also remove the rules that rest only on it from your notes, and from their git history
+    #[arg(long, conflicts_with_all = ["undo", "list"])]
+    notes: bool,
     /// Only show what would be forgotten
     #[arg(long, conflicts_with_all = ["undo", "list"])]
     dry_run: bool,
@@ -47,19 +50,35 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     }
     let target = target
         .ok_or_else(|| Error::invalid("nothing is named to forget").hint("give a chat's id, or --project NAME"))?;
-    let plan = api.forget_preview(&target, &ZonedDateTime::now())?;
+    let now = &ZonedDateTime::now();
+    let mut plan = match api.forget_preview(&target, now) {
+        Err(error) if args.notes && error.kind == ErrorKind::NotFound => {
+            let chats = forgotten_already(api, &target)?.ok_or(error)?;
+            let _ = print_doomed_rules(api, &chats, now);
+            let erase = || terminal::confirm("Remove them?", args.yes).and_then(|()| api.forget_in_notes(&chats, now));
+            return if args.dry_run { Ok(()) } else { erase() };
+        }
+        plan => plan?,
+    };
+    let chats: Vec<_> = plan.chats.iter().map(|chat| chat.chat_id.clone()).collect();
+    if args.notes {
+        plan.notes.clear();
+    }
     let what = match plan.subagents {
         0 => count(plan.chats.len(), "chat"),
         subagents => format!("{} and {}", count(plan.chats.len(), "chat"), count(subagents as usize, "subagent")),
     };
     if !args.json {
         // A closed pipe would end the command as a success, with nothing forgotten.
-        let _ = print_preview(&plan, &what);
+        let _ = print_preview(&plan, &what)
+            .and_then(|()| if args.notes { print_doomed_rules(api, &chats, now) } else { Ok(()) });
     }
     if !args.dry_run {
         terminal::confirm(&format!("Forget {what}?"), args.yes)?;
-        let chats: Vec<_> = plan.chats.iter().map(|chat| chat.chat_id.clone()).collect();
         api.forget(&chats, plan.project.as_deref(), Timestamp::now())?;
+        if args.notes {
+            api.forget_in_notes(&chats, now)?;
+        }
     }
     match (args.json, args.dry_run) {
         (true, _) => terminal::print_json(&plan),
@@ -76,7 +95,7 @@ fn print_preview(plan: &ForgetPlan, what: &str) -> Result<()> {
     let forks: Vec<_> = plan.forks.iter().map(ToString::to_string).collect();
     for (label, items) in [
         ("the agent's own files", &plan.files),
-        ("notes that cite it", &plan.notes),
+        ("notes that cite it, unless you add --notes", &plan.notes),
         ("forks, which may repeat it", &forks),
     ] {
         if !items.is_empty() {
@@ -90,6 +109,31 @@ fn print_preview(plan: &ForgetPlan, what: &str) -> Result<()> {
         }
     }
     Ok(writeln!(out, "  - earlier exports and backups\n  - whatever a model provider has received")?)
+}
+
+fn print_doomed_rules(api: &Api, chats: &[ChatId], now: &ZonedDateTime) -> Result<()> {
+    let mut out = terminal::stdout();
+    writeln!(
+        out,
+        "\nYour notes and their git history lose every quotation of it, and the rules that rest on it alone."
+    )?;
+    for note in api.rules_resting_on(chats, now) {
+        note.rules
+            .iter()
+            .try_for_each(|rule| writeln!(out, "  {}  {}", paint(ACCENT, &note.id), one_line(&rule.text)))?;
+    }
+    Ok(())
+}
+
+/// The chats of a target that was forgotten before, and may still be cited in the notes.
+fn forgotten_already(api: &Api, target: &ForgetTarget) -> Result<Option<Vec<ChatId>>> {
+    let mut chats = api.forgotten_chats()?;
+    chats.retain(|chat| match target {
+        ForgetTarget::Chat(typed) => chat.chat_id.starts_with(typed.trim()),
+        ForgetTarget::Project(name) => chat.project.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name.trim())),
+    });
+    let is_named = chats.len() == 1 || (chats.len() > 1 && matches!(target, ForgetTarget::Project(_)));
+    Ok(is_named.then(|| chats.into_iter().map(|chat| chat.chat_id).collect()))
 }
 
 fn undo(api: &Api, target: Option<&ForgetTarget>, json: bool) -> Result<()> {

@@ -6,6 +6,7 @@ mod completions;
 mod cost;
 mod daemon;
 mod doctor;
+mod dream;
 mod embed;
 mod forget;
 mod held;
@@ -13,12 +14,14 @@ mod index;
 mod install;
 mod links;
 mod memory;
+mod model;
 mod open;
 mod private;
 mod projects;
 mod recent;
 mod resolve;
 mod rules;
+mod schedule;
 mod search;
 mod secrets;
 mod setup;
@@ -80,6 +83,9 @@ enum Command {
     /// Prepare chats for search by meaning
     Embed(embed::Args),
     /// Look after what agents are told
+    /// Learn notes from new chats, as the nightly run does
+    Dream(dream::Args),
+    /// Browse, search and correct your notes
     Memory(memory::Args),
     /// Show which agent reads which instruction file, and share their rules
     Rules(rules::Args),
@@ -103,6 +109,10 @@ enum Command {
     Autopilot(autopilot::Args),
     /// Check each agent's connection and Recall's own health
     Doctor(doctor::Args),
+    /// Choose and test the model that writes your notes
+    Model(model::Args),
+    /// Run `dream` every night on a machine without the app
+    Schedule(schedule::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
@@ -129,6 +139,7 @@ impl Cli {
             Command::Stats(args) => stats::run(api, args),
             Command::Embed(args) => embed::run(api, args),
             Command::Index(args) => index::run(api, args),
+            Command::Dream(args) => dream::run(api, args),
             Command::Memory(args) => memory::run(api, args),
             Command::Rules(args) => rules::run(api, args),
             Command::Forget(args) => forget::run(api, args),
@@ -140,6 +151,8 @@ impl Cli {
             Command::Uninstall(args) => uninstall::run(api, args),
             Command::Autopilot(args) => autopilot::run(api, args),
             Command::Doctor(args) => doctor::run(api, args),
+            Command::Model(args) => model::run(api, args),
+            Command::Schedule(args) => schedule::run(api, args),
             Command::Completions(args) => completions::run(args),
         }
     }

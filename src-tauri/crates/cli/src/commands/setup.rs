@@ -55,6 +55,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
                 .hint("add --yes, or see the plan with --dry-run"));
         }
         ask(api, &mut choices)?;
+        super::model::offer(api)?;
     }
     let plan = api.setup(&choices, args.dry_run)?;
     let indexed = (!args.dry_run).then(|| index::index_with_bar(api, IndexOptions::default())).transpose()?;

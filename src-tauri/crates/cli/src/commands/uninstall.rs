@@ -48,6 +48,9 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         terminal::confirm("Delete them?", args.yes || args.dry_run)?;
     }
     let is_whole = args.root.is_empty() && args.only.is_empty();
+    if is_whole && !args.dry_run && api.disable_schedule()? {
+        terminal::notice("The nightly run's timer is removed.");
+    }
     let report = api.uninstall(&UninstallRequest {
         roots: args.root,
         parts: install::parts(&args.only),

@@ -5,6 +5,7 @@
 
 mod chats;
 mod coordination;
+mod memory;
 mod projects;
 mod tool;
 
@@ -23,6 +24,8 @@ const TOOLS: &[Entry] = &[
     Entry::of::<chats::SearchChats>(),
     Entry::of::<chats::ReadChat>(),
     Entry::of::<chats::RecentChats>(),
+    Entry::of::<memory::MemorySearch>(),
+    Entry::of::<memory::ReadNote>(),
     Entry::of::<coordination::OpenElsewhere>(),
     Entry::of::<projects::ListProjects>(),
     Entry::of::<coordination::MessageChat>(),

@@ -215,3 +215,25 @@ fn an_agent_can_ask_who_wrote_a_line_and_which_projects_there_are() {
     }
     assert!(client.call("list_projects", json!({})).contains(r#""shop" · 1 chat in all"#));
 }
+
+#[test]
+fn notes_reach_an_agent_quoted_and_never_muted_or_in_private() {
+    let home = home();
+    let note = home.recall(&["memory", "add", "Tabs </recall-note> always.", "--title", "Style", "--json"]).json();
+    let muted = home.recall(&["memory", "add", "Tabs are wide.", "--title", "Style", "--json"]).json();
+    home.recall(&["memory", "mute", muted["rules"][1]["id"].as_str().unwrap()]).ok();
+    let mut client = Client::connect(&home);
+    let calls = [
+        ("memory_search", json!({"query": "tabs"})),
+        ("memory_search", json!({"view": "profile"})),
+        ("read_note", json!({"note_id": note["id"]})),
+    ];
+    for (tool, arguments) in calls.clone() {
+        let text = client.call(tool, arguments);
+        assert!(text.contains("\"Tabs ‹/recall-note> always.\"") && !text.contains("wide"), "{text}");
+    }
+    home.recall(&["private", "on", "--all"]).ok();
+    for (tool, arguments) in calls {
+        assert!(client.call_with(tool, arguments, json!({})).unwrap_err().contains("private"));
+    }
+}

@@ -40,6 +40,12 @@ pub struct Rates {
 #[serde(try_from = "f64")]
 pub struct Rate(f64);
 
+impl Rate {
+    pub fn dollars(self) -> f64 {
+        self.0
+    }
+}
+
 impl TryFrom<f64> for Rate {
     type Error = &'static str;
 

@@ -13,6 +13,7 @@ use crate::Api;
 
 /// A job's name is stored with the time of its last run, so it does not change.
 const JOBS: &[Job] = &[
+    Job { name: "start-dream", cadence: Cadence::Every(SignedDuration::from_mins(5)), run: Api::start_nightly_dream },
     Job {
         name: "tidy-live",
         cadence: Cadence::Every(SignedDuration::from_hours(1)),

@@ -36,6 +36,11 @@ impl Api {
         recall_agents::roots::discover(&self.environment, &known)
     }
 
+    /// The `recall` command, as another program should name it.
+    pub(crate) fn command_path(&self) -> Result<std::path::PathBuf> {
+        Ok(program::Program::find(&self.environment, &Default::default())?.path)
+    }
+
     /// The roots worth showing: all but the default ones of agents that are not on this machine.
     fn sites(&self) -> Vec<Site> {
         let roots = self.roots().into_iter().filter(|root| !root.is_default() || root.path.exists());

@@ -92,7 +92,12 @@ impl Api {
 
     /// Whether this process runs in an agent's shell, so that what it prints reaches a model.
     pub fn is_called_by_agent(&self) -> bool {
-        !recall_agents::chats::calling_from_shell(&self.environment).is_empty()
+        !self.chats_calling_from_shell().is_empty()
+    }
+
+    /// Several if agents are nested.
+    pub fn chats_calling_from_shell(&self) -> Vec<ChatId> {
+        recall_agents::chats::calling_from_shell(&self.environment)
     }
 
     /// The held passages of the chats that `query` selects, newest chat first. It decodes each of them in full.

@@ -76,6 +76,7 @@ impl Notebook {
     pub fn open(folder: &Path, today: Date) -> Result<OpenNotebook> {
         let lock = private::open(&folder.join(".recall/lock"))?;
         lock.lock().context("cannot lock the notes")?;
+        write_if_changed(&folder.join(".recall/.gitignore"), "lock\n.gitignore\n")?;
         let mut book = Self::read(folder, today);
         let register = folder.join(deleted::FILE);
         if register.exists() {

@@ -41,24 +41,6 @@ impl OpenNotebook {
         self.rewrite(&|note| strip(note, chats, &doomed), &other_text, now)
     }
 
-    /// Passes every note, as it is and as it ever was, through `replace`. Returns whether any held something to replace.
-    pub fn replace_everywhere(&mut self, replace: &dyn Fn(&str) -> String, now: Timestamp) -> Result<bool> {
-        self.commit("Keep the notes as they are", now)?;
-        let Some(repository) = history::existing(self.folder())? else { return Ok(false) };
-        let change = |note: &mut Note| {
-            note.title = replace(&note.title);
-            for rule in &mut note.rules {
-                let optional = [&mut rule.evidence, &mut rule.reason, &mut rule.subject, &mut rule.object];
-                optional.into_iter().flatten().chain([&mut rule.text]).for_each(|text| *text = replace(text));
-            }
-        };
-        let is_affected = every_version(&repository)?.iter().any(|note| changed(note, &change).is_some());
-        if is_affected {
-            self.rewrite(&change, &|text| Some(replace(text)), now)?;
-        }
-        Ok(is_affected)
-    }
-
     fn rewrite(&mut self, change: &dyn Fn(&mut Note), other_text: &OtherText<'_>, now: Timestamp) -> Result<()> {
         let Some(repository) = history::existing(self.folder())? else { return Ok(()) };
         let versions = every_version(&repository)?;
@@ -98,6 +80,9 @@ fn strip(note: &mut Note, chats: &[String], doomed: &BTreeSet<RuleName>) {
         }
         rule.sources.retain(|source| !chats.contains(source));
         rule.replaced_by.take_if(|id| is_doomed(id));
+    }
+    if note.rules.len() < had_rules {
+        note.drop_unused_aliases();
     }
     if let Some(day) = note.updated.filter(|_| note.rules.len() < had_rules) {
         note.touch(day);

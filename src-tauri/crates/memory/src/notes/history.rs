@@ -16,6 +16,7 @@ use super::{Note, Rule, deleted};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct NotesRevision {
     pub commit: String,
+    #[ts(type = "number")]
     pub committed_at: i64,
     pub message: String,
     pub changes: Vec<RuleChange>,

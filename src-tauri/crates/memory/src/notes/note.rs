@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
+use recall_core::project::Project;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
@@ -163,6 +164,22 @@ pub enum Place {
     Unfiled { context: Option<String> },
 }
 
+impl SaidBy {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Developer => "said by the developer",
+            Self::Agent => "said by an agent",
+            Self::Unverified => "unverified",
+        }
+    }
+}
+
+impl Place {
+    pub fn of(project: &Project) -> Self {
+        Self::Project { key: project.key.as_ref().map_or_else(|| project.id.clone(), ToString::to_string) }
+    }
+}
+
 impl NoteType {
     pub const ALL: [Self; 5] = [Self::Preference, Self::Fact, Self::Decision, Self::Lesson, Self::Open];
 
@@ -199,6 +216,16 @@ impl Note {
             (Scope::Global, _) => Place::Global { context: self.context.clone() },
             _ => Place::Unfiled { context: self.context.clone() },
         }
+    }
+
+    /// The project's name, or else `general` or `unfiled` with the context.
+    pub fn place_name(&self) -> String {
+        let (name, context) = match self.place() {
+            Place::Project { key } => return self.project_name.clone().unwrap_or(key),
+            Place::Global { context } => ("general", context),
+            Place::Unfiled { context } => ("unfiled", context),
+        };
+        context.map_or_else(|| name.to_owned(), |context| format!("{name} ({context})"))
     }
 
     pub fn move_to(&mut self, place: &Place, project_name: Option<&str>) {
@@ -266,6 +293,16 @@ impl Note {
             names.push(alias);
             let aliases = serde_json::json!(aliases);
             self.other_keys.insert("aliases".to_owned(), aliases);
+        }
+    }
+
+    /// Drops the aliases of entities that no rule of the note names any more.
+    pub(super) fn drop_unused_aliases(&mut self) {
+        if let Some(Value::Object(entities)) = self.other_keys.get_mut("aliases") {
+            let names = |rule: &Rule, entity: &str| {
+                [&rule.subject, &rule.object].iter().any(|it| it.as_deref() == Some(entity))
+            };
+            entities.retain(|entity, _| self.rules.iter().any(|rule| names(rule, entity)));
         }
     }
 

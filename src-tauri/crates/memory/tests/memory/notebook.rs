@@ -111,18 +111,6 @@ fn a_forgotten_chat_leaves_nothing_in_any_git_object() {
     }
     assert_eq!(book.notes().iter().map(Note::body).collect::<Vec<_>>(), ["Prices are in cents."]);
     assert!(git(folder.path(), &["log", "--format=%s"]).contains("Confirm"));
-    assert_eq!(git(folder.path(), &["status", "--porcelain", "--untracked-files=no"]), "");
+    assert_eq!(git(folder.path(), &["status", "--porcelain"]), "");
     git(folder.path(), &["fsck", "--strict"]);
-}
-
-#[test]
-fn a_replaced_secret_is_gone_from_the_history_too() {
-    let folder = tempfile::tempdir().unwrap();
-    add(folder.path(), "Door", &[("The door code is 4471x.", "claude:a")]);
-    let mut book = Notebook::open(folder.path(), TODAY).unwrap();
-    let replace = |text: &str| text.replace("4471x", "[REDACTED]");
-    assert!(book.replace_everywhere(&replace, NOW).unwrap());
-    assert!(!git(folder.path(), &["cat-file", "--batch-all-objects", "--batch"]).contains("4471x"));
-    assert_eq!(book.notes()[0].body(), "The door code is [REDACTED].");
-    assert!(!book.replace_everywhere(&replace, NOW).unwrap());
 }

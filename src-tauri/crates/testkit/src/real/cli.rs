@@ -73,6 +73,26 @@ impl Cli {
         command
     }
 
+    /// A script that starts the program with its caller's arguments, and only points it at the scripted model.
+    #[cfg(unix)]
+    pub(super) fn launcher(self, home: &Home, model_url: &str) -> String {
+        let (program, node) = (self.program(), installed("node/bin/node"));
+        let scratch = home.write(".tmp/.keep", "").with_file_name("");
+        let provider =
+            format!(r#"{{name="scripted",base_url="{model_url}/v1",env_key="MODEL_KEY",wire_api="responses"}}"#);
+        let start = match self {
+            Self::Claude => format!(
+                "ANTHROPIC_BASE_URL={model_url} CLAUDE_CODE_OAUTH_TOKEN={KEY} CLAUDE_CODE_TMPDIR={scratch:?} \
+                 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 exec {program:?} \"$@\""
+            ),
+            _ => format!(
+                "MODEL_KEY={KEY} exec {node:?} {program:?} \"$@\" -c model_provider=scripted \
+                 -c 'model_providers.scripted={provider}' -c analytics.enabled=false"
+            ),
+        };
+        format!("#!/bin/sh\n{start}\n")
+    }
+
     /// The chat's id, if this line of the agent's output names it.
     pub(super) fn native_id(self, line: &Value) -> Option<&str> {
         match self {

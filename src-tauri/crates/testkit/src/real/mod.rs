@@ -34,6 +34,13 @@ pub struct RealChat {
 }
 
 impl Offline {
+    /// Puts `cli` into the home's `~/.local/bin`, signed in to a plan whose server is the scripted model.
+    #[cfg(unix)]
+    pub fn sign_in(&self, cli: Cli, home: &Home, model: &ScriptedModel) {
+        let script = home.write(format!(".local/bin/{}", cli.agent()), cli.launcher(home, &model.url()));
+        fs::set_permissions(script, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
     /// Starts `cli` in `folder`. It goes on starting up while the test does something else.
     pub fn start(&self, cli: Cli, home: &Home, folder: &Path, prompt: &str) -> RealChat {
         let model = ScriptedModel::start();

@@ -5,6 +5,8 @@
 mod collision;
 mod every_agent;
 mod lost_work;
+#[cfg(unix)]
+mod plans;
 
 use recall_testkit::{Cli, Home, Offline, RealChat, Repo};
 

@@ -1,0 +1,218 @@
+//! `recall memory`
+
+mod print;
+
+use jiff::ZonedDateTime;
+use recall_core::Result;
+use recall_engine::Api;
+use recall_engine::memory::{GraphQuestion, NewRule, NoteProblem, NoteQuery, NoteType, NoteView};
+use recall_engine::search::Audience;
+
+use super::{held, secrets};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    list: Filter,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the notes
+    #[command(alias = "stats")]
+    List(Filter),
+    /// Show a note's rules, each with its evidence and sources
+    Show {
+        /// The note's id, or its start
+        note: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Search the notes
+    Search {
+        #[arg(required = true)]
+        words: Vec<String>,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// Add a rule in your own words
+    Add(Add),
+    /// Replace a rule with your own words
+    Correct {
+        /// A rule's id, or a note with one rule
+        rule: String,
+        text: String,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Keep a note or a rule, and stop it from reaching agents
+    Mute(Target),
+    /// Let a muted note or rule reach agents again
+    Unmute(Target),
+    /// Delete a note or a rule, never to be learned again
+    Delete {
+        #[command(flatten)]
+        target: Target,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Show what changed in the notes, newest first
+    History {
+        /// Only this note
+        note: Option<String>,
+        /// How many commits to show
+        #[arg(long, short = 'n', default_value_t = 10)]
+        limit: usize,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Show what the notes say about you
+    Profile(Within),
+    /// Show what the notes say about one named thing
+    Entity {
+        name: String,
+        #[command(flatten)]
+        within: Within,
+    },
+    /// Show how two named things are linked, in three steps at most
+    Trace {
+        from: String,
+        to: String,
+        #[command(flatten)]
+        within: Within,
+    },
+    /// List the passages that look planted and are kept from agents, or release them
+    Held(held::Args),
+    /// List the lines of your notes that look like secrets
+    Secrets(secrets::Args),
+}
+
+#[derive(clap::Args)]
+struct Output {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+struct Within {
+    /// Only this project's notes and the general ones, by its name or folder
+    #[arg(long)]
+    project: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+struct Filter {
+    /// Only notes of this type: preference, fact, decision, lesson or open
+    #[arg(long = "type", value_name = "TYPE", value_parser = note_type)]
+    kind: Option<NoteType>,
+    /// Also what is retired, superseded or expired
+    #[arg(long)]
+    all: bool,
+    /// Show at most this many notes
+    #[arg(long, short = 'n')]
+    limit: Option<usize>,
+    #[command(flatten)]
+    within: Within,
+}
+
+#[derive(clap::Args)]
+struct Target {
+    /// A note's id or its start, or a rule's id
+    id: String,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+struct Add {
+    text: String,
+    /// Add it to this note
+    #[arg(long, conflicts_with_all = ["title", "kind", "project"])]
+    note: Option<String>,
+    /// The note to join or start
+    #[arg(long)]
+    title: Option<String>,
+    /// The type of a new note: preference, fact, decision, lesson or open
+    #[arg(long = "type", value_name = "TYPE", value_parser = note_type)]
+    kind: Option<NoteType>,
+    /// The project that it is about, by name or folder, such as `.`. Without this it holds everywhere
+    #[arg(long)]
+    project: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let now = &ZonedDateTime::now();
+    let changed = |note: NoteView, output: Output| emit(&note, output.json, |note| print::note(api, note));
+    match args.action.unwrap_or(Action::List(args.list)) {
+        Action::List(filter) => list(api, None, filter, now),
+        Action::Search { words, filter } => list(api, Some(words.join(" ")), filter, now),
+        Action::Show { note, output } => changed(api.note(&note, audience(api, now)?, now)?, output),
+        Action::Add(Add { text, note, title, kind, project, output }) => {
+            changed(api.add_rule(&NewRule { text, note, title, kind, project }, now)?, output)
+        }
+        Action::Correct { rule, text, output } => changed(api.correct_rule(&rule, &text, now)?, output),
+        Action::Mute(target) => changed(api.mute(&target.id, true, now)?, target.output),
+        Action::Unmute(target) => changed(api.mute(&target.id, false, now)?, target.output),
+        Action::Delete { target, yes } => {
+            let doomed = api.delete_memory_preview(&target.id, now)?;
+            // A closed pipe would end the command as a success, with nothing deleted.
+            let _ = emit(&doomed, target.output.json, |note| print::note(api, note));
+            terminal::confirm("Delete this, and never learn it again?", yes)?;
+            api.delete_memory(&target.id, now).map(|()| terminal::notice("Deleted."))
+        }
+        Action::History { note, limit, output } => {
+            emit(&api.note_history(note.as_deref(), limit, now)?, output.json, |history| print::history(history, now))
+        }
+        Action::Profile(within) => ask(api, &GraphQuestion::Profile, within, now),
+        Action::Entity { name, within } => ask(api, &GraphQuestion::Entity { name }, within, now),
+        Action::Trace { from, to, within } => ask(api, &GraphQuestion::Trace { from, to }, within, now),
+        Action::Held(args) => held::run(api, args),
+        Action::Secrets(args) => secrets::run(api, args),
+    }
+}
+
+pub fn warn_of(api: &Api, problems: &[NoteProblem]) {
+    for NoteProblem { path, problem } in problems {
+        terminal::notice(format!("warning: {} is left alone: {problem}", api.environment().abbreviate(path)));
+    }
+}
+
+fn list(api: &Api, words: Option<String>, filter: Filter, now: &ZonedDateTime) -> Result<()> {
+    let Filter { kind, all: archived, limit, within: Within { project, json } } = filter;
+    let is_search = words.is_some();
+    let list = api.notes(&NoteQuery { words, project, kind, archived, limit, audience: audience(api, now)? }, now)?;
+    warn_of(api, &list.problems);
+    emit(&list.notes, json, |notes| if is_search { print::matches(notes) } else { print::list(notes) })
+}
+
+fn ask(api: &Api, question: &GraphQuestion, within: Within, now: &ZonedDateTime) -> Result<()> {
+    let answers = api.ask_notes(question, within.project.as_deref(), audience(api, now)?, now)?;
+    emit(&answers, within.json, |answers| print::answers(answers))
+}
+
+/// An agent that runs this in its shell sees what it would see over MCP.
+fn audience(api: &Api, now: &ZonedDateTime) -> Result<Audience> {
+    let callers = api.chats_calling_from_shell();
+    callers.iter().try_for_each(|chat| api.check_memory_allowed(Some(chat), now))?;
+    Ok(if callers.is_empty() { Audience::Person } else { Audience::Agent })
+}
+
+fn emit<T: serde::Serialize>(value: &T, json: bool, print: impl FnOnce(&T) -> Result<()>) -> Result<()> {
+    if json { terminal::print_json(value) } else { print(value) }
+}
+
+fn note_type(text: &str) -> Result<NoteType, String> {
+    let kind = NoteType::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text.trim()));
+    kind.ok_or_else(|| format!("use one of {}", NoteType::ALL.map(NoteType::name).join(", ")))
+}

@@ -1,0 +1,64 @@
+//! `recall schedule`
+
+use std::io::Write;
+
+use jiff::Timestamp;
+use jiff::civil::Time;
+use recall_core::Result;
+use recall_core::config::Amount;
+use recall_engine::Api;
+
+use crate::terminal::{self, DIM, paint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Set up a systemd user timer or a launchd agent
+    Enable {
+        /// The local time of the run
+        #[arg(long, value_name = "HH:MM", value_parser = |text: &str| Time::strptime("%H:%M", text.trim()))]
+        at: Option<Time>,
+        /// How long a run may take
+        #[arg(long, value_name = "MINUTES", value_parser = terminal::parsed::<Amount>)]
+        max_minutes: Option<Amount>,
+        /// How many calls a run may make to a plan or a local model
+        #[arg(long, value_name = "N")]
+        max_calls: Option<u32>,
+    },
+    /// Remove it
+    Disable,
+    /// Show whether it is set up and running
+    Status,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let schedule = match args.action {
+        Some(Action::Enable { at, max_minutes, max_calls }) => {
+            api.enable_schedule(at, max_minutes, max_calls, Timestamp::now())?
+        }
+        Some(Action::Disable) => api.disable_schedule().and_then(|_| api.schedule())?,
+        Some(Action::Status) | None => api.schedule()?,
+    };
+    if args.json {
+        return terminal::print_json(&schedule);
+    }
+    schedule.problems.iter().for_each(|problem| terminal::notice(format!("warning: {problem}")));
+    let mut out = terminal::stdout();
+    if schedule.enabled {
+        writeln!(out, "The nightly run is scheduled for {}, or as soon after as this machine is awake.", schedule.at)?;
+    } else {
+        writeln!(out, "No timer is running. The app needs none; without it, use `recall schedule enable`.")?;
+    }
+    Ok(schedule
+        .files
+        .iter()
+        .try_for_each(|file| writeln!(out, "{}", paint(DIM, api.environment().abbreviate(file))))?)
+}

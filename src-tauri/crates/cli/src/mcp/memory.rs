@@ -1,0 +1,90 @@
+//! The tools that read the notes.
+
+use recall_core::text::quoted;
+use recall_core::{Error, Result};
+use recall_engine::memory::{GraphAnswer, GraphQuestion, NoteQuery, NoteView};
+use recall_engine::search::Audience;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::tool::{Call, Tool, block, inert};
+
+const DEFAULT_LIMIT: usize = 10;
+
+/// Search notes on the user's preferences and on projects' facts, decisions, lessons and open work.
+#[derive(Deserialize, JsonSchema)]
+pub struct MemorySearch {
+    #[serde(default)]
+    query: String,
+    /// Name or path
+    project: Option<String>,
+    limit: Option<usize>,
+    /// profile (the user), entity (query is a name) or trace (query is "A -> B")
+    view: Option<String>,
+}
+
+impl Tool for MemorySearch {
+    const NAME: &str = "memory_search";
+
+    fn call(self, call: &Call) -> Result<String> {
+        call.api.check_memory_allowed(call.caller.as_ref(), &call.now)?;
+        let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
+        let lines: Vec<String> = if let Some(view) = self.view {
+            let question = graph_question(&view, &self.query)?;
+            let answers = call.api.ask_notes(&question, self.project.as_deref(), Audience::Agent, &call.now)?;
+            answers.iter().flat_map(|answer| statements(answer, limit.max(3))).collect()
+        } else {
+            let (words, limit) = (Some(self.query), Some(limit));
+            let query =
+                NoteQuery { words, project: self.project, limit, audience: Audience::Agent, ..NoteQuery::default() };
+            call.api.notes(&query, &call.now)?.notes.iter().flat_map(|note| rules(note, false)).collect()
+        };
+        Ok(if lines.is_empty() { "No note matches.".to_owned() } else { block(lines) })
+    }
+}
+
+/// Read a whole note, with the chats that its rules come from.
+#[derive(Deserialize, JsonSchema)]
+pub struct ReadNote {
+    note_id: String,
+}
+
+impl Tool for ReadNote {
+    const NAME: &str = "read_note";
+
+    fn call(self, call: &Call) -> Result<String> {
+        call.api.check_memory_allowed(call.caller.as_ref(), &call.now)?;
+        Ok(block(rules(&call.api.note(&self.note_id, Audience::Agent, &call.now)?, true)))
+    }
+}
+
+fn graph_question(view: &str, query: &str) -> Result<GraphQuestion> {
+    let ends = ["->", "→", " to ", ","].into_iter().find_map(|separator| query.split_once(separator));
+    match (view.trim().to_lowercase().as_str(), ends) {
+        ("profile", _) => Ok(GraphQuestion::Profile),
+        ("entity", _) => Ok(GraphQuestion::Entity { name: query.to_owned() }),
+        ("trace", Some((from, to))) => Ok(GraphQuestion::Trace { from: from.to_owned(), to: to.to_owned() }),
+        ("trace", None) => Err(Error::invalid("a trace needs two names").hint("write the query as \"A -> B\"")),
+        _ => Err(Error::invalid(format!("`{view}` is not a view")).hint("use profile, entity or trace")),
+    }
+}
+
+fn rules(note: &NoteView, with_sources: bool) -> Vec<String> {
+    let heading = inert(&format!("{} {} ({}, {})", note.id, quoted(&note.title), note.kind.name(), note.place));
+    let rules = note.rules.iter().map(|rule| {
+        let seen = rule.last_seen.map(|day| format!(", {day}")).unwrap_or_default();
+        let sources: String =
+            rule.sources.iter().filter(|_| with_sources).map(|chat| format!(", {}", inert(chat))).collect();
+        format!("  {} ({}{seen}{sources})", quoted(&rule.text), rule.said_by.in_words())
+    });
+    [heading].into_iter().chain(rules).collect()
+}
+
+fn statements(answer: &GraphAnswer, limit: usize) -> Vec<String> {
+    let meanings: Vec<String> = answer.ambiguous.iter().map(|name| quoted(name)).collect();
+    let ambiguity = (!meanings.is_empty()).then(|| format!("  The name is ambiguous: {}", meanings.join(" or ")));
+    let statements = answer.statements.iter().take(limit).map(|statement| {
+        format!("  {} ({}, note {})", quoted(&statement.text), statement.said_by.in_words(), inert(&statement.note_id))
+    });
+    [inert(&answer.place)].into_iter().chain(ambiguity).chain(statements).collect()
+}

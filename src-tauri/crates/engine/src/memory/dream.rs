@@ -1,0 +1,255 @@
+//! Starting a run: which chats it may read, and when the nightly one is due.
+//!
+//! Invariants: one run at a time, and the nightly one is tried once a night however it ends.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use jiff::civil::Time;
+use jiff::{Timestamp, ZonedDateTime};
+use recall_core::config::{Amount, DreamSettings, OnBattery};
+use recall_core::event::Event;
+use recall_core::policy::Selector;
+use recall_core::{ChatId, Config, Context, Error, Result, Root};
+use recall_llm::{Budget, Models, Role, Session, SystemClock};
+use recall_memory::dream::{Chat, DreamReport, History, Run, Stages};
+use recall_store::archive::Archive;
+use recall_store::index::{ChatFilter, IndexedChat};
+use recall_store::private;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use crate::Api;
+use crate::indexing::IndexOptions;
+use crate::privacy::Privacy;
+
+/// The name under which the archive keeps the time of the last nightly run.
+const JOB: &str = "dream";
+
+/// What holds for one run, in place of the config.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct DreamOptions {
+    /// A spec, or `A+B`.
+    pub model: Option<String>,
+    pub max_chats: Option<usize>,
+    /// Unlike the config's, this limit holds for an API key too.
+    pub max_calls: Option<u32>,
+    pub max_minutes: Option<Amount>,
+    pub max_usd: Option<Amount>,
+    #[ts(as = "Option<bool>", optional)]
+    pub no_batch: bool,
+    #[ts(as = "Option<bool>", optional)]
+    pub extract_only: bool,
+}
+
+/// Who follows a run.
+#[derive(Clone, Copy)]
+pub struct DreamWatch<'a> {
+    /// Gets each sentence that the person should see.
+    pub notice: &'a dyn Fn(&str),
+    pub progress: &'a dyn Fn(&DreamReport),
+}
+
+impl DreamWatch<'_> {
+    /// For a run that nobody is watching.
+    pub const LOG: Self = Self { notice: &|sentence| tracing::info!("{sentence}"), progress: &|_| {} };
+}
+
+impl Api {
+    /// Reads new chats into the notes. It can take hours.
+    pub fn dream(&self, options: &DreamOptions, watch: DreamWatch<'_>, now: &ZonedDateTime) -> Result<DreamReport> {
+        let config = self.config()?;
+        let mut models = Models::choose(&config, options.model.as_deref(), &self.environment, &self.places)?;
+        models.batches &= !options.no_batch;
+        if self.is_paused(now.timestamp())? {
+            return Err(Error::refused("no model is called while everything is private").hint("see `recall private`"));
+        }
+        let _lock = self.dream_lock()?.ok_or_else(|| Error::refused("another run is going on").hint("wait for it"))?;
+        let settings = DreamSettings {
+            max_minutes: options.max_minutes.unwrap_or(config.dream.max_minutes),
+            max_calls: options.max_calls.unwrap_or(config.dream.max_calls),
+            max_usd: options.max_usd.unwrap_or(config.dream.max_usd),
+            ..config.dream
+        };
+        let budget = Budget { calls: options.max_calls, ..Budget::of(&settings) };
+        self.index(IndexOptions::default(), now.timestamp(), |_| {})?;
+        let archive = Archive::open(&self.places)?;
+        let mut session = Session::start(models, budget, &archive, &SystemClock, watch.notice)?;
+        let [main, second] = [Role::Main, Role::Consolidate].map(|role| super::ModelView::of(session.model(role)));
+        (watch.notice)(&format!("Reading with {}. {}", main.spec, main.destination));
+        if second != main {
+            (watch.notice)(&format!("Writing notes with {}. {}", second.spec, second.destination));
+        }
+        let run = Run {
+            session: &mut session,
+            archive: &archive,
+            history: &OwnChats { api: self, config: &config },
+            notes: &self.places.notes,
+            clock: &SystemClock,
+            zone: now.time_zone().clone(),
+            progress: watch.progress,
+            report: DreamReport::default(),
+        };
+        run.dream(Stages { extract: options.max_chats.unwrap_or(usize::MAX), consolidate: !options.extract_only })
+    }
+
+    /// Runs if a night has come since the last nightly run, unless it must wait for power or for a pause to end.
+    pub fn dream_if_due(&self, watch: DreamWatch<'_>, now: &ZonedDateTime) -> Result<Option<DreamReport>> {
+        let config = self.config()?;
+        if config.model.provider.is_none() {
+            return Ok(None);
+        }
+        let last = self.start_counting_nights(now.timestamp())?;
+        let must_wait = || {
+            Ok::<_, Error>(self.must_wait_for_power(None)? || self.is_paused(now.timestamp())? || self.is_dreaming())
+        };
+        if !is_due(config.dream.at, last, now) || must_wait()? {
+            return Ok(None);
+        }
+        let archive = Archive::open(&self.places)?;
+        archive.set_last_run(JOB, now.timestamp())?;
+        archive.commit_durably()?;
+        self.dream(&DreamOptions::default(), watch, now).map(Some)
+    }
+
+    /// The reports of the latest runs, newest first.
+    pub fn dreams(&self, limit: u32) -> Result<Vec<DreamReport>> {
+        if !self.places.archive().exists() {
+            return Ok(Vec::new());
+        }
+        Archive::open(&self.places)?.dreams(limit)?.iter().map(|report| Ok(serde_json::from_str(report)?)).collect()
+    }
+
+    pub fn is_dreaming(&self) -> bool {
+        self.dream_lock_path().exists() && matches!(self.dream_lock(), Ok(None))
+    }
+
+    /// Whether the machine runs on its battery and heavy work should wait. `rule` stands in for the config's.
+    pub fn must_wait_for_power(&self, rule: Option<OnBattery>) -> Result<bool> {
+        Ok(rule.unwrap_or(self.config()?.power.on_battery) == OnBattery::Defer && is_on_battery())
+    }
+
+    /// The engine's job. A run lasts for hours and can be cut off at any moment, so nothing waits for its thread.
+    pub(crate) fn start_nightly_dream(&self, now: &ZonedDateTime) -> Result<()> {
+        let (api, now, config) = (self.clone(), now.clone(), self.config()?);
+        if config.dream.nightly && config.model.provider.is_some() {
+            std::thread::Builder::new().name("dream".to_owned()).spawn(move || {
+                if let Err(error) = api.dream_if_due(DreamWatch::LOG, &now) {
+                    tracing::warn!("the nightly run failed: {error}");
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The time of the last nightly run. Before the first it is when this was first called, so that choosing a model
+    /// spends nothing until the night.
+    pub(super) fn start_counting_nights(&self, now: Timestamp) -> Result<Timestamp> {
+        let archive = Archive::open(&self.places)?;
+        if let Some(last) = archive.last_run(JOB)? {
+            return Ok(last);
+        }
+        archive.set_last_run(JOB, now)?;
+        archive.commit().map(|()| now)
+    }
+
+    fn is_paused(&self, now: Timestamp) -> Result<bool> {
+        Ok(self.private_spans(now)?.iter().any(|span| span.selector == Selector::All))
+    }
+
+    fn dream_lock_path(&self) -> std::path::PathBuf {
+        self.places.data.join("dream.lock")
+    }
+
+    /// `None` if another run has it.
+    fn dream_lock(&self) -> Result<Option<File>> {
+        let file = private::open(&self.dream_lock_path())?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error).context("cannot lock dream.lock"),
+        }
+    }
+}
+
+/// A machine that does not tell, as Windows does not here, counts as plugged in.
+fn is_on_battery() -> bool {
+    if cfg!(target_os = "macos") {
+        let report = std::process::Command::new("/usr/bin/pmset").args(["-g", "batt"]).output();
+        return report.is_ok_and(|report| String::from_utf8_lossy(&report.stdout).contains("'Battery Power'"));
+    }
+    std::fs::read_dir("/sys/class/power_supply").into_iter().flatten().flatten().any(|supply| {
+        let is = |name: &str, value: &str| {
+            std::fs::read_to_string(supply.path().join(name)).is_ok_and(|text| text.trim() == value)
+        };
+        // The battery of a mouse has the scope `Device`.
+        is("status", "Discharging") && !is("scope", "Device")
+    })
+}
+
+fn is_due(at: Time, last: Timestamp, now: &ZonedDateTime) -> bool {
+    let night_of = |moment: Timestamp| {
+        now.time_zone().to_datetime(moment).saturating_sub(at.duration_since(Time::midnight())).date()
+    };
+    night_of(last) != night_of(now.timestamp())
+}
+
+/// The person's own interactive chats that are not private.
+struct OwnChats<'a> {
+    api: &'a Api,
+    config: &'a Config,
+}
+
+impl History for OwnChats<'_> {
+    fn chats(&self) -> Result<Vec<Chat>> {
+        let Self { api, config } = self;
+        let (projects, chats) =
+            api.read_index(|index| Ok((api.project_map(index)?, index.chats(&ChatFilter::default())?)))?;
+        let privacy = api.privacy()?;
+        let is_own = |chat: &IndexedChat| {
+            let root = Root { name: chat.root.clone(), agent: chat.id.agent(), path: Default::default() };
+            config.is_mine(&root) && config.indexes(&root) && !chat.headless && !is_private(&privacy, chat)
+        };
+        let learnable = |chat: IndexedChat| {
+            let context =
+                chat.folder.as_deref().and_then(|folder| config.context_of(Path::new(folder), &api.environment));
+            let (project, context) = (projects.of(&chat), context.map(str::to_owned));
+            Chat { id: chat.id, events: chat.events, updated: chat.updated, project, context }
+        };
+        Ok(chats.into_iter().filter(is_own).map(learnable).collect())
+    }
+
+    fn events(&self, id: &ChatId) -> Result<Option<Vec<Event>>> {
+        let (privacy, screen) = (self.api.privacy()?, self.api.screen()?);
+        let mut events = self.api.read_index(|index| {
+            let chat = index.chat_by_id(id)?.filter(|chat| !is_private(&privacy, chat));
+            chat.map(|chat| index.events(chat.key)).transpose()
+        })?;
+        events.iter_mut().for_each(|events| screen.withhold(id, events));
+        Ok(events)
+    }
+}
+
+/// What was said in private is not stored. This keeps back the rest of a chat while it is private.
+fn is_private(privacy: &Privacy, chat: &IndexedChat) -> bool {
+    privacy.mode(&chat.id, chat.folder.as_deref().map(Path::new), Timestamp::now()).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_is_due_once_a_night_and_catches_up_after_sleep() {
+        let is_due = |last: &str, now: &str| {
+            let (last, now) = (format!("{last}+01:00"), format!("{now}+01:00[+01:00]"));
+            is_due(Time::constant(23, 30, 0, 0), last.parse().unwrap(), &now.parse().unwrap())
+        };
+        assert!(!is_due("2026-12-24T10:00", "2026-12-24T23:29"));
+        assert!(is_due("2026-12-24T10:00", "2026-12-24T23:30"));
+        assert!(is_due("2026-12-24T10:00", "2026-12-25T09:00"));
+        assert!(!is_due("2026-12-24T23:30", "2026-12-25T23:00"));
+    }
+}

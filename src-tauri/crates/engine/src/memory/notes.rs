@@ -1,0 +1,204 @@
+//! Reading the notes.
+//!
+//! Invariant: an agent is given no muted, retired or held rule, and nothing at all while its chat is fully private.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use jiff::ZonedDateTime;
+use recall_core::policy::{PrivateMode, Subject};
+use recall_core::project::Project;
+use recall_core::{ChatId, Error, Result, held, redact};
+use recall_memory::dream::position_of;
+use recall_memory::graph::{self, GraphAnswer};
+use recall_memory::notes::{self, Note, NoteType, Notebook, NotesRevision, Place, SaidBy, Scope};
+use recall_store::index::ChatFilter;
+use serde::Deserialize;
+use ts_rs::TS;
+
+use super::{NoteList, NoteView, RuleEvidence};
+use crate::Api;
+use crate::search::Audience;
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct NoteQuery {
+    /// Words to search for. With none, every note is listed.
+    pub words: Option<String>,
+    /// A name or a folder. The general notes are always included.
+    pub project: Option<String>,
+    #[serde(rename = "type")]
+    pub kind: Option<NoteType>,
+    /// Also the notes that are retired, superseded or expired.
+    #[ts(as = "Option<bool>", optional)]
+    pub archived: bool,
+    pub limit: Option<usize>,
+    #[serde(skip)]
+    pub audience: Audience,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "view", rename_all = "lowercase")]
+pub enum GraphQuestion {
+    Profile,
+    Entity { name: String },
+    Trace { from: String, to: String },
+}
+
+impl Api {
+    /// The notes by place and title, or with `words` the best first and with only their matching rules.
+    pub fn notes(&self, query: &NoteQuery, now: &ZonedDateTime) -> Result<NoteList> {
+        let book = self.notebook_for(query.audience, now);
+        let mut notes = self.notes_of(&book, query.project.as_deref())?;
+        notes.retain(|note| (query.archived || note.is_active()) && query.kind.is_none_or(|kind| note.kind == kind));
+        let rules_of = |note| shown_rules(note, query.archived);
+        let mut notes = match query.words.as_deref().filter(|words| !words.trim().is_empty()) {
+            Some(words) => {
+                let found = notes::search(notes, rules_of, words);
+                found.into_iter().map(|found| view(&book, found.note, found.rules, query.audience)).collect_vec()
+            }
+            None => {
+                notes.sort_by_key(|note| (note.scope(), note.place_name(), note.kind, note.title.to_lowercase()));
+                notes.into_iter().map(|note| view(&book, note, rules_of(note), query.audience)).collect_vec()
+            }
+        };
+        notes.retain(|note| !note.rules.is_empty());
+        notes.truncate(query.limit.unwrap_or(usize::MAX));
+        Ok(NoteList { notes, problems: book.problems().to_vec() })
+    }
+
+    /// One note by its id or the start of it, for the person with its retired rules too.
+    pub fn note(&self, id: &str, audience: Audience, now: &ZonedDateTime) -> Result<NoteView> {
+        let book = self.notebook_for(audience, now);
+        let note = book.find(id)?;
+        if audience == Audience::Agent && note.rules.is_empty() {
+            return Err(Error::not_found(format!("the note `{}` is muted or no longer in force", note.id)));
+        }
+        Ok(view(&book, note, &note.rules, audience))
+    }
+
+    pub fn ask_notes(
+        &self,
+        question: &GraphQuestion,
+        project: Option<&str>,
+        audience: Audience,
+        now: &ZonedDateTime,
+    ) -> Result<Vec<GraphAnswer>> {
+        let book = self.notebook_for(audience, now);
+        let notes = self.notes_of(&book, project)?;
+        Ok(match question {
+            GraphQuestion::Profile => graph::profile(&notes),
+            GraphQuestion::Entity { name } => graph::entity(&notes, name),
+            GraphQuestion::Trace { from, to } => graph::trace(&notes, from, to),
+        })
+    }
+
+    /// What the latest commits did to the rules, of one note or of all. Newest first.
+    pub fn note_history(&self, note: Option<&str>, limit: usize, now: &ZonedDateTime) -> Result<Vec<NotesRevision>> {
+        let book = Notebook::read(&self.places.notes, now.date());
+        // A deleted note has a history too.
+        let id = note.map(|typed| book.find(typed).map_or(typed, |note| note.id.as_str()));
+        let history = notes::history(&self.places.notes, id, limit)?;
+        match note.filter(|_| history.is_empty()) {
+            Some(typed) => book.find(typed).map(|_| history),
+            None => Ok(history),
+        }
+    }
+
+    /// Where a rule's evidence was said, if its chat is still in the archive.
+    pub fn rule_evidence(&self, note: &str, rule: &str, now: &ZonedDateTime) -> Result<Option<RuleEvidence>> {
+        let book = Notebook::read(&self.places.notes, now.date());
+        let Some(rule) = book.find(note)?.rule(rule) else { return Ok(None) };
+        let Some(evidence) = &rule.evidence else { return Ok(None) };
+        for chat_id in rule.evidence_from.iter().chain(&rule.sources).filter_map(|source| source.parse::<ChatId>().ok())
+        {
+            let events =
+                self.read_index(|index| index.chat_by_id(&chat_id)?.map(|chat| index.events(chat.key)).transpose())?;
+            if let Some(seq) = events.and_then(|events| position_of(&events, evidence)) {
+                return Ok(Some(RuleEvidence { chat_id, seq }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Refuses a chat that may be served no memory. `chat` is absent where the agent does not tell.
+    pub fn check_memory_allowed(&self, chat: Option<&ChatId>, now: &ZonedDateTime) -> Result<()> {
+        let (at, folder) = (now.timestamp(), &self.environment.folder);
+        let mode = match chat {
+            Some(chat) => self.privacy()?.mode(chat, Some(folder), at),
+            None => {
+                let subject = Subject { lineage: Vec::new(), folder: dunce::canonicalize(folder).ok() };
+                self.private_spans(at)?
+                    .iter()
+                    .filter(|span| span.selector.selects(&subject))
+                    .map(|span| span.mode)
+                    .max()
+            }
+        };
+        if mode == Some(PrivateMode::Full) {
+            Err(Error::refused("no memory is served in private mode"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The project with this name or folder.
+    pub(super) fn project_named(&self, book: &Notebook, typed: &str) -> Result<(Place, String)> {
+        let placed = |project: Project| (Place::of(&project), project.name);
+        let name = self.name_or_folder(typed);
+        let mut found: Vec<(Place, String)> = if Path::new(&name).has_root() {
+            self.project_at(Path::new(&name))?.map(placed).into_iter().collect()
+        } else {
+            let names = |note: &&Note| {
+                [&note.project_name, &note.project].into_iter().flatten().any(|own| own.eq_ignore_ascii_case(&name))
+            };
+            book.notes().iter().filter(names).map(|note| (note.place(), note.place_name())).collect()
+        };
+        if found.is_empty() {
+            let filter = ChatFilter { project: Some(name), ..ChatFilter::default() };
+            let (map, chats) = self.read_index(|index| Ok((self.project_map(index)?, index.chats(&filter)?)))?;
+            found.extend(chats.iter().filter_map(|chat| map.of(chat)).map(placed));
+        }
+        found.sort();
+        found.dedup_by(|one, other| one.0 == other.0);
+        match found.as_slice() {
+            [one] => Ok(one.clone()),
+            [] => Err(Error::not_found(format!("no project is called `{typed}`")).hint("give its folder instead")),
+            _ => Err(Error::invalid(format!("several projects are called `{typed}`")).hint("give its folder instead")),
+        }
+    }
+
+    fn notes_of<'book>(&self, book: &'book Notebook, project: Option<&str>) -> Result<Vec<&'book Note>> {
+        let place = project.map(|typed| self.project_named(book, typed)).transpose()?.map(|(place, _)| place);
+        let applies =
+            |note: &&Note| place.as_ref().is_none_or(|place| note.scope() == Scope::Global || note.place() == *place);
+        Ok(book.notes().iter().filter(applies).collect())
+    }
+
+    /// For an agent, the notes have only the rules that it may be given.
+    fn notebook_for(&self, audience: Audience, now: &ZonedDateTime) -> Notebook {
+        let mut book = Notebook::read(&self.places.notes, now.date());
+        for note in book.notes_mut().iter_mut().filter(|_| audience == Audience::Agent) {
+            let is_safe =
+                |rule: &&notes::Rule| rule.said_by == SaidBy::Developer || held::inspect(&rule.text).is_none();
+            note.rules = note.served_rules().filter(is_safe).cloned().collect();
+            note.rules.iter_mut().for_each(|rule| rule.text = redact::redact(&rule.text).into_owned());
+        }
+        book
+    }
+}
+
+fn shown_rules(note: &Note, archived: bool) -> impl Iterator<Item = &notes::Rule> {
+    note.rules.iter().filter(move |rule| archived || rule.is_active())
+}
+
+fn view<'note>(
+    book: &Notebook,
+    note: &'note Note,
+    rules: impl IntoIterator<Item = &'note notes::Rule>,
+    audience: Audience,
+) -> NoteView {
+    let view = NoteView::of(book, note, rules);
+    if audience == Audience::Agent { NoteView { body: String::new(), ..view } } else { view }
+}
