@@ -11,7 +11,7 @@ run: build
 	@scripts/start target/release
 
 build: build-packages $(UI)
-	cargo build --locked --release --package recall-cli --package recall-app --features recall-cli/builtin-embeddings
+	cargo build --locked --release --package recall-cli --package recall-app --features builtin-embeddings
 
 test: lint test-packages $(AGENTS)/node_modules/.package-lock.json
 	npm --prefix ui test

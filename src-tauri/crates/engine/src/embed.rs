@@ -129,6 +129,10 @@ impl Run<'_> {
         let mut embedded = Embedded { model: self.model.identity.clone(), ..Embedded::default() };
         for (chat, from_seq) in pending.iter().take_while(|_| self.has_time()) {
             progress(EmbedProgress::Chats { done: embedded.chats, total: pending.len() });
+            // A first run can take hours, and the person may go private meanwhile.
+            if self.api.privacy()?.mode(&chat.id, None, Timestamp::now()).is_some() {
+                continue;
+            }
             embedded.passages += self.embed_chat(chat, *from_seq)?;
             embedded.chats += 1;
         }

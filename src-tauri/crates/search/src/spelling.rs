@@ -11,6 +11,8 @@ const MOST_WORDS: usize = 12;
 const LETTERS_FOR_ONE_SLIP: usize = 5;
 const LETTERS_FOR_TWO_SLIPS: usize = 9;
 const MOST_LETTERS: usize = 32;
+/// Git abbreviates a commit id no further.
+const SHORTEST_ID: usize = 7;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Respelling {
@@ -28,8 +30,7 @@ impl Searcher {
         }
         for term in &mut query.terms {
             let Some(typed) = &term.spelling else { continue };
-            if typed.chars().all(char::is_alphabetic)
-                && self.frequency(&term.text)? == 0
+            if self.frequency(&term.text)? == 0
                 && let Some(nearest) = self.nearest(typed, &term.text)?
             {
                 respellings.push(Respelling { typed: typed.clone(), term: nearest.clone() });
@@ -57,6 +58,9 @@ impl Searcher {
     }
 
     fn nearest(&self, typed: &str, stem: &str) -> Result<Option<String>> {
+        if !typed.chars().all(char::is_alphabetic) {
+            return self.same_id(typed);
+        }
         let letters: Vec<char> = typed.chars().collect();
         if !(LETTERS_FOR_ONE_SLIP..=MOST_LETTERS).contains(&letters.len()) {
             return Ok(None);
@@ -76,6 +80,17 @@ impl Searcher {
             }
         })?;
         self.commonest(near.into_iter())
+    }
+
+    /// A commit id is written in full in one place and abbreviated in another. A plain number is not taken for one.
+    fn same_id(&self, typed: &str) -> Result<Option<String>> {
+        let is_hexadecimal = typed.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if typed.len() < SHORTEST_ID || !is_hexadecimal || !typed.contains(char::is_alphabetic) {
+            return Ok(None);
+        }
+        let mut forms: Vec<_> = (SHORTEST_ID..typed.len()).filter_map(|end| words::term(&typed[..end])).collect();
+        self.terms_from(typed, |term| forms.push(term.to_owned()))?;
+        self.commonest(forms.into_iter())
     }
 
     fn commonest(&self, terms: impl Iterator<Item = String>) -> Result<Option<String>> {

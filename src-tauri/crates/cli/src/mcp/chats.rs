@@ -136,7 +136,9 @@ impl Tool for ReadChat {
             });
         }
         for entry in entries {
-            lines.push(format!("#{} {}{}", entry.seq, entry.role, if entry.is_clipped { " (clipped)" } else { "" }));
+            let abandoned = if entry.is_abandoned { " (abandoned)" } else { "" };
+            let clipped = if entry.is_clipped { " (clipped)" } else { "" };
+            lines.push(format!("#{} {}{abandoned}{clipped}", entry.seq, entry.role));
             let breaks_line = |character| matches!(character, '\n' | '\u{2028}' | '\u{2029}');
             lines.extend(entry.text.split(breaks_line).filter(|line| !line.is_empty()).map(|line| format!("> {line}")));
         }

@@ -1,7 +1,11 @@
 //! `recall embed` and `search --semantic`, against a server on loopback.
 
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
+use recall_core::Environment;
+use recall_engine::Api;
+use recall_engine::embed::EmbedProgress;
 use recall_testkit::{Home, Ran};
 use rstest::rstest;
 use serde_json::{Value, json};
@@ -140,6 +144,28 @@ fn a_failed_run_has_done_the_newest_chats_and_the_next_does_the_rest() {
 }
 
 #[test]
+fn the_engine_embeds_what_is_new_once_the_person_has_opted_in() {
+    let home = home();
+    let mock = Mock::start(&home, "ollama");
+    mock.configure(&home, "ollama", "name = 'first'\n[power]\non_battery = 'run'");
+    let mut chat = home.claude("code/shop");
+    chat.turn("The automobile will not start", "Done.");
+    home.recall(&["index", "--semantic"]).ok();
+    chat.turn("Now I need a physician", "Done.");
+    home.recall(&["index"]).ok();
+    mock.sent();
+
+    let _engine = Api::new(Environment::in_home(home.path())).start_engine(|_| {}).unwrap();
+    let started = Instant::now();
+    while search(&home, "doctor").json() == json!([]) {
+        assert!(started.elapsed() < Duration::from_secs(120), "the engine embedded nothing");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    let sent = mock.sent();
+    assert!(sent.contains("physician") && !sent.contains("automobile"), "{sent}");
+}
+
+#[test]
 fn held_text_private_chats_and_secrets_are_not_sent() {
     let home = home();
     let mock = Mock::start(&home, "openai-compatible");
@@ -158,6 +184,23 @@ fn held_text_private_chats_and_secrets_are_not_sent() {
         "{sent}"
     );
     assert_eq!(mock.seen.lock().unwrap().authorization.as_deref(), Some("Bearer open-sesame"));
+}
+
+#[test]
+fn a_chat_that_turns_private_during_a_run_is_not_sent() {
+    let home = home();
+    let mock = Mock::start(&home, "ollama");
+    home.claude("code/shop").hours_ago(1).turn("The automobile will not start", "Done.");
+    home.claude("code/shop").hours_ago(2).turn("My physician has called", "Done.");
+    home.recall(&["index"]).ok();
+    let go_private = |progress: EmbedProgress<'_>| {
+        if matches!(progress, EmbedProgress::Chats { done: 1, .. }) {
+            home.recall(&["private", "on"]).ok();
+        }
+    };
+    Api::new(Environment::in_home(home.path())).embed(jiff::Timestamp::now(), &go_private).unwrap();
+    let sent = mock.sent();
+    assert!(sent.contains("automobile") && !sent.contains("physician"), "{sent}");
 }
 
 #[test]

@@ -123,6 +123,19 @@ fn a_role_is_found_past_the_best_candidates() {
 }
 
 #[test]
+fn a_commit_id_is_found_in_full_or_abbreviated() {
+    let home = home();
+    let (one, other) = ("9fceb02d0ae598e95dc970b74767f19372d61af8", "41c7a03b95d2e6f8014b7c3a9d5e2f60718b4c92");
+    let in_full = home.claude("code/shop").turn("What broke it?", &format!("It was {one}.")).id();
+    let abbreviated = home.claude("code/shop").prompt("Commit it").commit(&other[..7], "Round once").id();
+    home.claude("code/shop").turn("Refund order 123456789", "Done.");
+    index(&home);
+    assert_eq!(ids(&home, &[&one[..7]]), [in_full]);
+    assert_eq!(ids(&home, &[other]), [abbreviated]);
+    assert!(ids(&home, &["1234567"]).is_empty());
+}
+
+#[test]
 fn a_misspelt_word_finds_the_nearest_and_says_so() {
     let home = home();
     let chat = home.claude("code/shop").turn("Plan the migration to Kubernetes", "Done.").id();

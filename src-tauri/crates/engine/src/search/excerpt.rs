@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use jiff::ZonedDateTime;
 use recall_core::Result;
-use recall_core::event::{Event, EventKind, Outcome};
+use recall_core::event::{Event, EventKind, Outcome, abandoned};
 use recall_search::Query;
 use recall_search::snippet::{self, Highlighter, Mark};
 
@@ -60,9 +60,11 @@ impl Api {
                 |best: &&Entry| place(best.seq).saturating_sub(ENTRIES_BEFORE_A_MATCH.min(limit / 2));
             let start = request.offset.map(place).or(matching.first().map(before_the_match)).unwrap_or(0);
             let shown = &entries[start..entries.len().min(start + limit)];
+            let abandoned = abandoned(&events);
+            let clipped = |entry: &Entry| entry.clipped(BUDGET / shown.len(), abandoned[entry.seq as usize]);
             Ok(Excerpt {
                 chat: found,
-                entries: shown.iter().map(|entry| entry.clipped(BUDGET / shown.len().max(1))).collect(),
+                entries: shown.iter().map(clipped).collect(),
                 next_offset: entries.get(start + limit).map(|entry| entry.seq),
             })
         })
@@ -91,8 +93,8 @@ impl Entry {
         self.marks.iter().map(|mark| mark.term).collect::<HashSet<_>>().len()
     }
 
-    fn clipped(&self, width: usize) -> ExcerptEntry {
+    fn clipped(&self, width: usize, is_abandoned: bool) -> ExcerptEntry {
         let text = snippet::cut_lines(&self.text, &self.marks, width);
-        ExcerptEntry { seq: self.seq, role: self.role, text, is_clipped: self.text.len() > width }
+        ExcerptEntry { seq: self.seq, role: self.role, text, is_clipped: self.text.len() > width, is_abandoned }
     }
 }

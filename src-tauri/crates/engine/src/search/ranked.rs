@@ -11,14 +11,18 @@ use recall_search::{Hit, Passage, PassageKind, Query, RankedChat, Ranking, Respe
 use recall_store::index::{ChatKey, ChunkKey, IndexedChat};
 
 use super::found::MOST_HITS;
-use super::{Correction, FoundChat, Search, SearchHit, SearchMode, SearchResults, SearchRole};
+use super::{Audience, Correction, FoundChat, Search, SearchHit, SearchMode, SearchResults, SearchRole};
 
 impl Search<'_> {
     pub(super) fn by_rank(&self) -> Result<SearchResults> {
         let notice = |notice: &str| Ok(SearchResults { notices: vec![notice.to_owned()], ..SearchResults::default() });
         let mut queries: Vec<_> = self.request.phrasings().map(|text| Query::new(text, self.now.time_zone())).collect();
         if queries.iter().all(Query::is_empty) {
-            return notice("Punctuation and the commonest words are not indexed. Add a word, or search with --regex.");
+            let remedy = match self.request.audience {
+                Audience::Person => "Add a word, or search with --regex.",
+                Audience::Agent => "Add a word.",
+            };
+            return notice(&format!("Punctuation and the commonest words are not indexed. {remedy}"));
         }
         let Some(searcher) = self.searcher()? else {
             return notice("The search index is still being built. Try again in a moment.");

@@ -192,4 +192,6 @@ pub struct ExcerptEntry {
     /// With its line breaks, and the matches inside `«»`.
     pub text: String,
     pub is_clipped: bool,
+    /// The person rewound the chat past it.
+    pub is_abandoned: bool,
 }
