@@ -62,7 +62,7 @@ impl Api {
         let settings = self.config()?.embeddings;
         let Some(model) = vectors.model()?.filter(|model| model.identity == settings.identity()) else { return Ok(()) };
         let pending = self.lacking_vectors(&vectors, now)?;
-        if !pending.is_empty() {
+        if !pending.is_empty() && !self.must_wait_for_power(None)? {
             let embedder = self.embedder(&settings, None)?;
             let deadline = Some(Instant::now() + BACKGROUND_SPELL);
             Run { api: self, embedder, vectors, model, deadline }.embed(&pending, &|_| {})?;
