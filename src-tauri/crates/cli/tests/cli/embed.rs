@@ -84,7 +84,7 @@ fn search(home: &Home, query: &str) -> Ran {
 }
 
 #[rstest]
-#[case("ollama", "/api/embed")]
+#[case("Ollama", "/api/embed")]
 #[case("openai-compatible", "/v1/embeddings")]
 fn finds_a_chat_that_shares_no_word(#[case] provider: &str, #[case] path: &str) {
     let home = home();

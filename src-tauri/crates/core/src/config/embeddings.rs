@@ -1,8 +1,12 @@
 //! `[embeddings]`: the model behind search by meaning.
 
+use std::str::FromStr;
+
 use serde::Deserialize;
 
 use super::KeySource;
+use super::coordination::named;
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
@@ -15,13 +19,15 @@ pub struct Embeddings {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(try_from = "String")]
 pub enum EmbeddingProvider {
     #[default]
     Builtin,
     Ollama,
     OpenaiCompatible,
 }
+
+named!(EmbeddingProvider, "provider", Builtin = "builtin", Ollama = "ollama", OpenaiCompatible = "openai-compatible");
 
 impl Embeddings {
     /// An OpenAI-compatible server has no default.
@@ -35,11 +41,6 @@ impl Embeddings {
 
     /// Vectors can be compared only with others that were made under the same identity.
     pub fn identity(&self) -> String {
-        let provider = match self.provider {
-            EmbeddingProvider::Builtin => "builtin",
-            EmbeddingProvider::Ollama => "ollama",
-            EmbeddingProvider::OpenaiCompatible => "openai-compatible",
-        };
-        format!("{provider}:{}", self.model().unwrap_or_default())
+        format!("{}:{}", self.provider.name(), self.model().unwrap_or_default())
     }
 }

@@ -1,6 +1,7 @@
 //! Search of chats: by words, by meaning, by pattern and among failures.
 //!
-//! Invariants: a query is never stored or logged, and is redacted before a model sees it; every text that is shown has passed [`Search::screened`].
+//! Invariants: a query is never stored or logged, and is redacted before a model sees it; every text that is shown
+//! has passed [`Search::screened`].
 
 mod excerpt;
 mod found;
