@@ -61,6 +61,17 @@ pub struct BlamedLine {
     pub line_then: u32,
 }
 
+impl Commit {
+    /// The files that `file` may have been before this commit. Git sees a rename with many changes as a deletion and a
+    /// new file.
+    fn forerunners<'a>(&'a self, file: &'a ChangedFile) -> impl Iterator<Item = &'a ChangedFile> {
+        const MOST_DELETED_FILES: usize = 8;
+        let is_forerunner =
+            move |old: &&ChangedFile| if file.before.is_some() { old.path == file.path } else { old.after.is_none() };
+        self.files.iter().filter(is_forerunner).take(MOST_DELETED_FILES)
+    }
+}
+
 impl<'a> History<'a> {
     pub fn of(top: &Path, environment: &'a Environment) -> Self {
         Self { top: top.to_owned(), git: Git::new(top, environment) }
@@ -130,15 +141,17 @@ impl<'a> History<'a> {
                 let commit = blame.commits.iter().find(|commit| Some(&commit.sha) == sha.as_ref())?;
                 Some((commit, commit.files.iter().find(|file| file.path == *path)?))
             };
-            let blobs = groups
-                .keys()
-                .filter_map(change)
-                .filter_map(|(_, file)| Some([file.before.as_deref()?, file.after.as_deref()?]));
-            let texts = self.texts(&blobs.flatten().collect::<Vec<_>>())?;
+            let changes = groups.keys().filter_map(change);
+            let blobs =
+                changes.flat_map(|(commit, file)| commit.forerunners(file).flat_map(|old| [&old.before, &file.after]));
+            let texts = self.texts(&blobs.flatten().map(String::as_str).unique().collect::<Vec<_>>())?;
             for (group, lines) in groups {
                 let survived = change(&group).and_then(|(commit, file)| {
                     let text = |blob: &Option<String>| texts.get(blob.as_deref()?);
-                    Some((commit, file, FileChange::new(text(&file.before)?, text(&file.after)?).origins()))
+                    let origins =
+                        |old: &ChangedFile| Some(FileChange::new(text(&old.before)?, text(&file.after)?).origins());
+                    let forerunners = commit.forerunners(file).filter_map(|old| Some((commit, old, origins(old)?)));
+                    forerunners.max_by_key(|(.., origins)| origins.iter().flatten().count())
                 });
                 let Some((commit, file, origins)) = survived else {
                     blame.lines.extend(lines);
