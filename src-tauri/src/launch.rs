@@ -25,12 +25,13 @@ pub struct Launch {
 
 impl Launch {
     pub fn first(self, app: &AppHandle) -> Result<()> {
-        if self.open || self.popover || self.setup || !crate::tray::exists(app) {
-            self.again(app)
-        } else if app.state::<Api>().config_and_problems().0.app.setup_done {
-            Ok(())
-        } else {
+        let is_asked = self.open || self.popover || self.setup;
+        if !is_asked && !app.state::<Api>().config_and_problems().0.app.setup_done {
             windows::open_setup(app)
+        } else if is_asked || !crate::tray::exists(app) {
+            self.again(app)
+        } else {
+            Ok(())
         }
     }
 

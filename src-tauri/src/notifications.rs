@@ -7,7 +7,7 @@ use recall_core::{ChatId, Context};
 use recall_engine::coordination::{ChatState, Status};
 use tauri::AppHandle;
 
-use crate::in_background;
+use crate::{in_background, logged};
 
 const LONGEST_BODY: usize = 160;
 
@@ -53,15 +53,16 @@ fn needs(status: &Status) -> Vec<(Subject, News)> {
 
 pub fn send(app: &AppHandle, news: Vec<News>) {
     in_background(app, move |_| {
-        news.iter().try_for_each(|News { summary, body }| {
+        for News { summary, body } in &news {
             let mut notification = notify_rust::Notification::new();
             #[cfg(target_os = "macos")]
             let _ = notify_rust::set_application(IDENTIFIER);
             #[cfg(windows)]
             notification.app_id(IDENTIFIER);
             let shown = notification.appname("Recall").summary(summary).body(&as_text(body)).icon("recall-app").show();
-            shown.map(drop).context("cannot show a notification")
-        })
+            logged(shown.map(drop).context("cannot show a notification"));
+        }
+        Ok(())
     });
 }
 

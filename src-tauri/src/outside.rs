@@ -45,7 +45,6 @@ fn terminal(resume: &ResumeCommand, _: &Environment) -> Result<Command> {
 
 #[cfg(not(any(target_os = "macos", windows)))]
 fn terminal(resume: &ResumeCommand, environment: &Environment) -> Result<Command> {
-    let chosen = environment.path("TERMINAL").and_then(|path| Some((path.file_name()?.to_str()?.to_owned(), "-e")));
     let usual = [
         ("xdg-terminal-exec", "--"),
         ("x-terminal-emulator", "-e"),
@@ -53,7 +52,11 @@ fn terminal(resume: &ResumeCommand, environment: &Environment) -> Result<Command
         ("konsole", "-e"),
         ("xterm", "-e"),
     ];
-    let mut terminals = chosen.into_iter().chain(usual.map(|(name, flag)| (name.to_owned(), flag)));
+    let chosen = environment.variable("TERMINAL").map(|program| {
+        let known = usual.iter().find(|(name, _)| std::path::Path::new(program).ends_with(name));
+        (program, known.map_or("-e", |(_, flag)| flag))
+    });
+    let mut terminals = chosen.into_iter().chain(usual.map(|(name, flag)| (std::ffi::OsStr::new(name), flag)));
     let (program, flag) = terminals
         .find_map(|(name, flag)| Some((which::which(name).ok()?, flag)))
         .ok_or_else(|| Error::not_found("none was found; set TERMINAL to the one that you use"))?;

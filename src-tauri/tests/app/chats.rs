@@ -21,9 +21,11 @@ fn a_chat_is_found_read_and_forgotten() {
     window.sees("Why do webhooks");
     window.type_into("Search chats", "idempot");
     window.no_longer_sees("Fix the feed");
+    window.sees("idempotency");
     window.type_into("Search chats", Key::ENTER);
     window.sees("key = event.id");
-    assert_eq!(window.evaluate("return document.querySelector('.markdown strong mark').innerText"), "idempotency");
+    let marked = || window.evaluate("return document.querySelector('.markdown strong mark')?.innerText");
+    until("the match is marked", || marked() == "idempotency");
     assert!(!window.text().contains("expected 1 delivery"));
     window.click("Bash");
     window.sees("expected 1 delivery");

@@ -14,6 +14,7 @@ fn an_overlap_shows_both_diffs_and_each_side_is_committed_or_undone() {
     window.sees("discount = 3");
 
     window.click("Commit the lines of Raise shipping");
+    until("the lines load", || window.evaluate("return !!document.querySelector('dialog[open] .diff')") == true);
     window.type_into("Commit message", &format!("Charge 7 for shipping{}", Key::ENTER));
     window.sees("Committed");
     assert_eq!(shop.git(&["show", &format!("HEAD:{CART}")]), "shipping = 7\ntax = 20\ndiscount = 0\n");

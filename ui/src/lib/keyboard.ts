@@ -1,7 +1,7 @@
 // Moving through a list from the search field above it, as launchers do.
 
 /**
- * Up and Down move the focus through the `data-stop` elements, Enter in the field presses the first of them,
+ * Up and Down move the focus through the `data-stop` elements, Enter in the field opens the first result,
  * and typing anywhere goes to the field.
  */
 export function steer(event: KeyboardEvent, within: HTMLElement): void {
@@ -13,8 +13,8 @@ export function steer(event: KeyboardEvent, within: HTMLElement): void {
     event.preventDefault();
     const next = stops.indexOf(activeElement as HTMLElement) + (event.key === 'ArrowDown' ? 1 : -1);
     (next < 0 ? field : stops[next])?.focus();
-  } else if (event.key === 'Enter' && activeElement === field && field?.value) {
-    stops[0]?.click();
+  } else if (event.key === 'Enter' && activeElement === field && field?.value.trim()) {
+    within.querySelector<HTMLElement>('li [data-stop]')?.click();
   } else if (/^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
     field?.focus();
   }

@@ -49,7 +49,7 @@
   </button>
   <button class="roots row pressable" data-stop onclick={() => open({ view: 'roots' })}>
     <span class="clip grow muted">
-      {agents.map(rootTitle).join(', ') || (roots.value ? 'No agent found' : 'Roots')}
+      {agents.map(rootTitle).join(', ') || (roots.value ? 'No agent connected' : 'Roots')}
     </span>
     {#if progress.value}
       <Badge text="Indexing {Math.floor((100 * progress.value.bytes_done) / (progress.value.bytes || 1))}%" />

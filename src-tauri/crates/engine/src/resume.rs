@@ -45,7 +45,12 @@ impl ResumeCommand {
             _ => String::new(),
         };
         let words = shlex::try_join([&self.program].into_iter().chain(&self.arguments).map(String::as_str))?;
-        Ok(format!("cd {} && {setting}{words}", shlex::try_quote(&self.folder.to_string_lossy())?))
+        let line = format!("cd {} && {setting}{words}", shlex::try_quote(&self.folder.to_string_lossy())?);
+        // Typed or pasted into a shell, a control character acts whatever quotes stand around it.
+        if line.contains(char::is_control) {
+            return Err(Error::refused("cannot resume this chat").cause("its id or folder has a control character"));
+        }
+        Ok(line)
     }
 }
 

@@ -103,3 +103,11 @@ fn the_terminal_ui_searches_filters_previews_and_resumes() {
     tmux.press_until(&["migr"], |screen| screen.contains("1 chat ") && screen.contains("pelican goes first"));
     tmux.press_until(&["Enter"], |screen| screen.contains("started --resume c1 in my shop"));
 }
+
+#[test]
+fn a_folder_with_a_control_character_gives_no_command_line() {
+    let home = home();
+    home.write("code/a\u{15}b/README", "");
+    home.claude("code/a\u{15}b").with_id("c1").turn("Hello", "Hi.");
+    assert!(home.recall(&["open", "c1", "--print"]).fails(1).contains("control character"));
+}
