@@ -30,6 +30,14 @@ fn indexed_chat(home: &Home) -> Transcript {
 const SAID: [&str; 4] = ["First", "One.", "Second", "Two."];
 
 #[test]
+fn the_first_chat_is_found_right_after_an_index_of_none() {
+    let home = home();
+    home.recall(&["index"]).ok();
+    let chat = home.claude("code/shop").turn("First", "One.").id();
+    assert_eq!(listed(&home, &[]), [chat]);
+}
+
+#[test]
 fn a_chat_outlives_its_file_and_the_index() {
     let home = home();
     let chat = indexed_chat(&home);
@@ -111,6 +119,11 @@ fn what_older_rules_let_through_is_redacted_again() {
     home.recall(&["index", "--rebuild"]).ok();
     assert!(said(&home, &chat.id())[2].contains(&secret));
 
+    let answer = serde_json::json!({"notes": [{"body": format!("Use {secret}")}]}).to_string();
+    archive.execute("INSERT INTO questions VALUES ('one', 0, ?1, NULL)", [&answer]).unwrap();
+    archive.execute("INSERT INTO candidates (chat, candidate) VALUES (?1, ?2)", [&chat.id(), &answer]).unwrap();
+    home.live_claude(home.repo("blog", &[]).path(), "Deploy the blog");
+    assert_eq!(database(&home, "live.db").execute("UPDATE chats SET task = ?1", [&secret]).unwrap(), 1);
     archive.execute_batch("UPDATE chunks SET rules = 0; UPDATE archive SET rules = 0").unwrap();
     drop(archive);
     home.recall(&["index"]).ok();

@@ -55,6 +55,25 @@ fn forgetting_a_project_takes_its_subfolders_and_no_neighbour() {
 }
 
 #[test]
+fn a_project_by_name_is_its_whole_repository_and_never_the_home_folder() {
+    let home = home();
+    home.repo("shop", &[("api/main.py", "pass\n")]);
+    home.write(".agents/memory/projects.yaml", "shop:\n  paths: [~/code/shop]\n  words: [shop]\n");
+    home.claude("code/shop/api").turn("One", "Yes.");
+    home.claude(home.path()).turn("Plan the shop launch", "Yes.");
+    let neighbour = home.claude("code/blog").turn("Three", "Yes.").id();
+
+    home.recall(&["private", "on", "--project", "shop"]).ok();
+    let privacy = Api::new(Environment::in_home(home.path())).privacy().unwrap();
+    let mode = |folder| privacy.mode(&"claude:one".parse().unwrap(), Some(&home.join(folder)), Timestamp::now());
+    assert_eq!((mode("code/shop"), mode("code/blog")), (Some(PrivateMode::Full), None));
+    drop(privacy);
+
+    home.recall(&["forget", "--project", "shop", "--yes"]).ok();
+    assert_eq!(listed(&home, &[]), [neighbour]);
+}
+
+#[test]
 fn an_interrupted_forget_finishes_at_the_next_command() {
     let home = home();
     let chat = home.claude("code/shop").turn("zqwalrus plan", "Fine.").id();
@@ -100,6 +119,18 @@ fn a_private_hour_stays_out_however_late_it_is_read(
     assert_eq!(said(&home, &chat.id()), ["Before", "One.", "After", "Two."]);
     assert_eq!(["zqwalrus", "zqheron", "zqpelican"].map(|word| is_stored(&home, word)), [false; 3]);
     assert_eq!(is_stored(&home, "zqelsewhere"), scope != "all");
+}
+
+#[test]
+fn a_private_prompt_does_not_become_a_chats_task_once_the_span_has_ended() {
+    let home = home();
+    let repo = home.repo("shop", &[]);
+    private_hour(&home, PrivateTarget::All);
+    let mut chat = home.claude(repo.path());
+    chat.hours_ago(2).turn("Plan the zqwalrus merger in detail", "Fine.").title("zqheron");
+    chat.hours_ago(0).turn("Carry on", "Yes.");
+    let status = home.recall(&["status", "--json"]).ok();
+    assert!(status.contains("Carry on") && !status.contains("zqwalrus") && !status.contains("zqheron"), "{status}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use recall_agents::chats::{self, Activity};
 use recall_agents::{roots, transcript};
 use recall_coordination::{Secrecy, Surroundings, Tail, Transcript};
+use recall_core::event::{EventKind, Said, Speaker};
 use recall_core::hook::ChatState;
 use recall_core::{Agent, ChatId, Result, Root};
 use recall_store::archive::Archive;
@@ -46,6 +47,28 @@ impl<'a> Home<'a> {
         })
     }
 
+    /// Blanks the prompts that were private when they were typed, since that span may have ended by now. The title goes
+    /// with them, because it may be made from one.
+    fn hush(&self, tail: &mut Tail, path: &Path) {
+        let privacy = match self.policies.get_or_init(|| self.read_policies()) {
+            Ok(None) => return,
+            Ok(Some((_, privacy))) => Some(privacy),
+            Err(_) => None,
+        };
+        let created = path.metadata().and_then(|file| file.created()).ok();
+        let created = created.and_then(|created| Timestamp::try_from(created).ok()).unwrap_or(Timestamp::MIN);
+        let folder = tail.facts.folder.as_deref().map(Path::new);
+        for event in &mut tail.events {
+            let (earliest, latest) = event.at.map_or((created, self.now), |at| (at, at));
+            if matches!(event.kind, EventKind::Said(Said { by: Speaker::Person, .. }))
+                && privacy.is_none_or(|privacy| privacy.mode_between(&tail.chat, folder, earliest, latest).is_some())
+            {
+                event.kind = EventKind::Said(Said { by: Speaker::Harness, text: String::new() });
+                tail.facts.title = None;
+            }
+        }
+    }
+
     /// `None` while nothing is private or forgotten.
     fn read_policies(&self) -> Result<Option<(Archive, Privacy)>> {
         match Archive::read_only(&self.api.places)? {
@@ -68,7 +91,9 @@ impl Surroundings for Home<'_> {
 
     fn tail(&self, agent: Agent, path: &Path, bytes: u64) -> Option<Tail> {
         let transcript::Tail { chat, facts, events } = transcript::tail(agent, path, bytes).ok()??;
-        Some(Tail { chat, facts, events })
+        let mut tail = Tail { chat, facts, events };
+        self.hush(&mut tail, path);
+        Some(tail)
     }
 
     fn running(&self) -> Vec<(ChatId, ChatState)> {

@@ -87,6 +87,8 @@ impl Api {
         let Some(archive) = Archive::read_only(&self.places)? else { return Ok(true) };
         let is_recent = |scan: Timestamp| now.duration_since(scan).abs() < LONGEST_WITHOUT_SCAN;
         Ok(!archive.scans()?.into_values().max().is_some_and(is_recent)
+            // Whoever has no chat yet is about to try their first.
+            || archive.extent()?.0 == 0
             || !archive.unfinished_erasures()?.is_empty()
             || !self.has_index()
             || (IndexingLock::is_unfinished(&self.places) && !self.is_indexing()))

@@ -7,6 +7,7 @@ use recall_core::redact::{RULES_VERSION, Redactor, redact};
 use recall_core::{ChatId, Result, text};
 use recall_store::archive::{Archive, Records};
 use recall_store::database::is_damage;
+use recall_store::live::Live;
 
 use super::IndexingLock;
 use super::stores::{self, Stores};
@@ -22,6 +23,11 @@ pub(super) fn redact_again(api: &Api, archive: &Archive, lock: &IndexingLock) ->
         stores::discard_index(api.places(), lock)?;
         stores::remove_if_there(&api.places().damaged_index())?;
         archive.chats_under_old_rules()?.iter().try_for_each(|chat| redact_chat_again(archive, chat))?;
+        archive.redact_answers_again()?;
+        match Live::existing(api.places()).and_then(|live| live.map_or(Ok(()), |live| live.redact_again())) {
+            Err(error) if is_damage(&error) => Live::discard(api.places())?,
+            outcome => outcome?,
+        }
         log::rewrite(api.places(), |line| Some(redact(line).into_owned()))?;
         archive.scrub()?;
     }

@@ -117,7 +117,7 @@ impl Api {
         }
         let mut chats = self.read_index(|index| index.chats(&filter))?;
         // A chat that started in a subfolder goes by that folder's name, and belongs to the project all the same.
-        for folder in chats.iter().filter_map(|chat| chat.folder.clone()).collect::<BTreeSet<_>>() {
+        for folder in super::starting_folders(&chats, &self.environment.home) {
             let filter = ChatFilter { project: Some(folder), ..ChatFilter::default() };
             chats.extend(self.read_index(|index| index.chats(&filter))?);
         }

@@ -5,11 +5,13 @@ mod held;
 mod private;
 mod secrets;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use recall_core::policy::Subject;
 use recall_core::{ChatId, Result};
 use recall_store::archive::Archive;
+use recall_store::index::IndexedChat;
 
 pub use self::forget::*;
 pub use self::held::*;
@@ -29,6 +31,12 @@ pub(crate) fn subject(
         lineage.push(ancestor);
     }
     Ok(Subject { lineage, folder: folder.map(without_links) })
+}
+
+/// The folders that a project's chats started in. One that started in the home folder or above it belongs to the project
+/// by its words, and its folder holds every other project too.
+fn starting_folders(chats: &[IndexedChat], home: &Path) -> BTreeSet<String> {
+    chats.iter().filter_map(|chat| chat.folder.clone()).filter(|folder| !home.starts_with(folder)).collect()
 }
 
 /// Resolves the links in as much of `folder` as exists, since a chat can outlive the folder that it ran in.

@@ -11,8 +11,9 @@ use recall_store::index::ChatFilter;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{subject, without_links};
+use super::{starting_folders, subject, without_links};
 use crate::Api;
+use crate::projects::Site;
 
 /// Which chats, as the person names them.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
@@ -46,7 +47,19 @@ pub struct Privacy {
 impl Privacy {
     /// How private what `chat` says at `at` is.
     pub fn mode(&self, chat: &ChatId, folder: Option<&Path>, at: Timestamp) -> Option<PrivateMode> {
-        let archive = self.archive.as_ref().filter(|_| self.policies.iter().any(|policy| policy.touches(at, at)))?;
+        self.mode_between(chat, folder, at, at)
+    }
+
+    /// The same for something said at an unknown moment from `earliest` to `latest`.
+    pub(crate) fn mode_between(
+        &self,
+        chat: &ChatId,
+        folder: Option<&Path>,
+        earliest: Timestamp,
+        latest: Timestamp,
+    ) -> Option<PrivateMode> {
+        let might_apply = self.policies.iter().any(|policy| policy.touches(earliest, latest));
+        let archive = self.archive.as_ref().filter(|_| might_apply)?;
         let mode = || -> Result<_> {
             let archived = archive.chat(chat)?.map(|(_, archived)| archived);
             let parent = archived.as_ref().and_then(|archived| archived.parent.as_ref());
@@ -54,8 +67,8 @@ impl Privacy {
             let started_in = archived.as_ref().and_then(|archived| archived.folder.as_deref()).map(Path::new);
             let mut strictest = None;
             for folder in [folder, started_in] {
-                strictest =
-                    strictest.max(private_mode(&self.policies, &subject(archive, chat, parent, folder)?, at, at));
+                let subject = subject(archive, chat, parent, folder)?;
+                strictest = strictest.max(private_mode(&self.policies, &subject, earliest, latest));
             }
             Ok(strictest)
         };
@@ -157,14 +170,22 @@ impl Api {
         }
         self.scan_briefly(Timestamp::now())?;
         let filter = ChatFilter { project: Some(project.clone()), ..ChatFilter::default() };
-        let known = self.read_index(|index| index.chats(&filter))?.into_iter().filter_map(|chat| chat.folder);
+        let chats = self.read_index(|index| index.chats(&filter))?;
+        let known = starting_folders(&chats, &self.environment.home).into_iter().map(PathBuf::from);
+        // The next chat may start elsewhere in the repository than those so far.
+        let whole = |folder: PathBuf| {
+            let is_project = |top: &PathBuf| {
+                self.project_at(top).ok().flatten().is_some_and(|found| found.name.eq_ignore_ascii_case(&project))
+            };
+            Site::in_checkout(&folder).and_then(|site| site.checkout).filter(is_project).unwrap_or(folder)
+        };
         let private = self.privacy()?.policies.into_iter().filter_map(|policy| match policy.selector {
             Selector::Project(folder) => Some(folder),
             _ => None,
         });
         let is_named = |folder: &PathBuf| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&project));
         let nearby = [here.join(&project), here.clone()].into_iter().filter(|folder| folder.is_dir());
-        let folders: Vec<_> = known.map(PathBuf::from).chain(private.chain(nearby).filter(is_named)).collect();
+        let folders: Vec<_> = known.map(whole).chain(private.chain(nearby).filter(is_named)).collect();
         if folders.is_empty() {
             return Err(Error::not_found(format!("no project is called `{project}`"))
                 .hint("give its folder instead, such as ~/code/shop"));

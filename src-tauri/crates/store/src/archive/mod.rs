@@ -11,6 +11,7 @@ mod questions;
 mod sources;
 
 use jiff::Timestamp;
+use recall_core::redact::redact;
 use recall_core::{Places, Result};
 use rusqlite::Connection;
 
@@ -54,6 +55,25 @@ impl Archive {
 
     pub fn set_rules(&self, version: u32) -> Result<()> {
         self.change("UPDATE archive SET rules = ?1", [version])
+    }
+
+    /// Puts each string in the JSON that models answered through today's redaction rules.
+    pub fn redact_answers_again(&self) -> Result<()> {
+        for (table, column) in [("questions", "answer"), ("candidates", "candidate")] {
+            let sql = format!(
+                "SELECT {table}.rowid, node.fullkey, node.atom
+                 FROM {table}, json_tree(iif(json_valid({column}), {column}, 'null')) AS node WHERE node.type = 'text'"
+            );
+            let strings: Vec<(i64, String, String)> = self.rows(&sql, [], |row| row.try_into())?;
+            for (row, place, text) in strings {
+                let redacted = redact(&text).into_owned();
+                if redacted != text {
+                    let sql = format!("UPDATE {table} SET {column} = json_set({column}, ?2, ?3) WHERE rowid = ?1");
+                    self.change(&sql, (row, place, redacted))?;
+                }
+            }
+        }
+        self.commit()
     }
 
     /// When the engine's job of this name last ran.

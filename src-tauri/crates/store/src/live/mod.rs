@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use recall_core::redact::redact;
 use recall_core::{Context, Places, Result};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use rusqlite::{Connection, Params, Row};
@@ -103,6 +104,22 @@ impl Live {
                  AND key NOT IN (SELECT value FROM snapshot_files, json_each(owners))"
         ))?;
         Ok(())
+    }
+
+    /// Puts what chats were asked and what they wrote to each other through today's redaction rules.
+    pub fn redact_again(&self) -> Result<()> {
+        self.write(Duration::from_secs(10), || {
+            for (table, column) in [("chats", "title"), ("chats", "task"), ("mail", "text")] {
+                let sql = format!("SELECT key, {column} FROM {table} WHERE {column} IS NOT NULL");
+                let texts: Vec<(i64, String)> = self.rows(&sql, [], |row| row.try_into())?;
+                for (key, text) in texts {
+                    let sql = format!("UPDATE {table} SET {column} = ?2 WHERE key = ?1");
+                    self.run(&sql, (key, redact(&text).into_owned()))?;
+                }
+            }
+            Ok(())
+        })?;
+        self.scrub()
     }
 
     /// Leaves no byte of a deleted row on disk.
