@@ -187,11 +187,18 @@ impl Models {
 impl Model {
     /// The host that chat text goes to.
     pub fn host(&self) -> &str {
-        self.base_url.host_str().unwrap_or_default()
+        if self.is_in_ollamas_cloud() { "ollama.com" } else { self.base_url.host_str().unwrap_or_default() }
     }
 
+    /// A `custom` server on this machine may be a proxy, so only a `local` one counts.
     pub fn is_on_this_machine(&self) -> bool {
-        self.billing == Billing::Free && http::is_loopback(&self.base_url)
+        self.spec.provider == Provider::Local && http::is_loopback(&self.base_url) && !self.is_in_ollamas_cloud()
+    }
+
+    /// Ollama passes these models' calls on to its own servers.
+    fn is_in_ollamas_cloud(&self) -> bool {
+        let name = self.spec.name.to_lowercase();
+        self.spec.provider == Provider::Local && (name.ends_with(":cloud") || name.ends_with("-cloud"))
     }
 
     pub(crate) fn url(&self, path: &str) -> String {

@@ -130,6 +130,14 @@ fn only_the_persons_own_chats_are_sent_and_no_held_or_secret_text() {
 }
 
 #[test]
+fn a_request_for_now_is_no_preference() {
+    let (home, _provider) = with_model(model);
+    home.claude("code/shop").turn("RULE I want no tests this time", "OK.").turn("RULE I like this timezone", "OK.");
+    assert_eq!(dream(&home, &[])["candidates_dropped"], 1);
+    assert_eq!(rules(&home), ["general: I like this timezone"]);
+}
+
+#[test]
 fn a_small_budget_goes_to_the_newest_chat_and_the_rest_carries_over() {
     let (home, _provider) = with_model(model);
     home.claude("code/shop").hours_ago(96).turn("RULE Prices are kept in cents", "OK.");

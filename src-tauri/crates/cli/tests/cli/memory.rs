@@ -73,3 +73,15 @@ fn forgetting_with_notes_erases_the_rules_of_that_chat_everywhere() {
     assert!(["Quetzal", "Xylo", "erger"].iter().all(|word| !objects.contains(word) && !archive.contains(word)));
     assert!(!objects.contains(&first) && !objects.contains(&second));
 }
+
+#[test]
+fn forgetting_the_chat_that_refined_a_rule_brings_the_earlier_one_back() {
+    let (home, _provider) = with_model(model);
+    home.claude("code/shop").hours_ago(96).turn("RULE Hosting is in Oslo", "OK.");
+    dream(&home, &[]);
+    let later = home.claude("code/shop").hours_ago(1).turn("RULE Hosting is in Bergen", "OK.").id();
+    dream(&home, &[]);
+    assert_eq!(rules(&home), ["shop: Hosting is in Bergen"]);
+    home.recall(&["forget", &later, "--notes", "--yes"]).ok();
+    assert_eq!(rules(&home), ["shop: Hosting is in Oslo"]);
+}

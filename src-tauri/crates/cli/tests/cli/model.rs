@@ -33,6 +33,15 @@ fn a_model_is_tested_before_it_is_chosen_and_its_key_stays_out_of_the_config() {
 }
 
 #[test]
+fn only_a_local_model_is_said_to_keep_text_on_this_machine() {
+    let (home, provider) = (home(), MockProvider::start(model));
+    let set = |spec: &str| home.recall(&["model", "set", spec, "--base-url", &provider.url(), "--no-test"]).ok();
+    assert!(set("local:qwen3:4b").contains("stays on this machine"));
+    assert!(set("local:gpt-oss:120b-cloud").contains("goes to ollama.com"));
+    assert!(set("custom:proxied").contains("goes to 127.0.0.1"));
+}
+
+#[test]
 fn a_key_in_the_config_is_refused_without_being_repeated() {
     let home = home();
     home.write(CONFIG, "[model]\nprovider = \"openai\"\napi_key = \"hunter2-hunter2\"\n");

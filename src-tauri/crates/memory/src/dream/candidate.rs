@@ -73,8 +73,9 @@ impl Finding {
         let origin = excerpt.origin(&self.evidence)?;
         let text = rule_text(&self.text).filter(|_| self.lasting)?;
         let is_preference = self.kind == NoteType::Preference;
-        let evidence = wording::bare(&self.evidence);
-        if is_preference && (origin.voice != Voice::Typed || FOR_NOW.iter().any(|words| evidence.contains(words))) {
+        let evidence = format!(" {} ", wording::bare(&self.evidence));
+        let is_for_now = FOR_NOW.iter().any(|words| evidence.contains(&format!(" {words} ")));
+        if is_preference && (origin.voice != Voice::Typed || is_for_now) {
             return None;
         }
         let known = wording::bare(&format!("developer {text} {}", origin.message));

@@ -88,6 +88,11 @@ fn could_be_theirs(rule: &Rule) -> bool {
     rule.said_by != SaidBy::Developer && hazard(&rule.text).is_none()
 }
 
+/// Whether the rule is the whole body of a note that the person wrote. No sentence from a chat can stand in for that.
+fn is_whole_note(rule: &Rule) -> bool {
+    rule.sources.is_empty() && rule.said_by == SaidBy::Unverified
+}
+
 /// One checked operation.
 struct Step<'a> {
     operation: &'a Operation,
@@ -141,7 +146,7 @@ impl Step<'_> {
             if !rule.sources.contains(&chat) && !rule.sources.is_empty() {
                 rule.sources.push(chat.clone());
             }
-            if said_by == SaidBy::Developer && rule.said_by != SaidBy::Developer {
+            if said_by == SaidBy::Developer && rule.said_by != SaidBy::Developer && !is_whole_note(rule) {
                 rule.said_by = said_by;
                 (rule.evidence, rule.evidence_from) = (Some(self.candidate.evidence.clone()), Some(chat));
             }
@@ -218,7 +223,7 @@ impl Step<'_> {
         // An agent may report that open work is done.
         let is_open_work = book.note(&self.operation.note).is_some_and(|note| note.kind == NoteType::Open);
         let has_standing = self.candidate.voice == Voice::Typed || rule.said_by != SaidBy::Developer || is_open_work;
-        has_standing && Some(self.candidate.day) >= rule.last_seen
+        has_standing && !is_whole_note(rule) && Some(self.candidate.day) >= rule.last_seen
     }
 
     /// Whether the text is one that the person rejected, or that was retired after this evidence.

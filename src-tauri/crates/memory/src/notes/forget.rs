@@ -69,6 +69,7 @@ fn changed(note: &Note, change: &dyn Fn(&mut Note)) -> Option<Note> {
 }
 
 fn strip(note: &mut Note, chats: &[String], doomed: &BTreeSet<RuleName>) {
+    restore_replaced_rules(note, doomed);
     let is_doomed = |rule: &str| doomed.contains(&(note.id.clone(), rule.to_owned()));
     let had_rules = note.rules.len();
     note.rules.retain(|rule| !is_doomed(&rule.id));
@@ -86,6 +87,22 @@ fn strip(note: &mut Note, chats: &[String], doomed: &BTreeSet<RuleName>) {
     }
     if let Some(day) = note.updated.filter(|_| note.rules.len() < had_rules) {
         note.touch(day);
+    }
+}
+
+/// Puts a rule back in force if only doomed rules came after it, so that what other chats taught is not lost with them.
+fn restore_replaced_rules(note: &mut Note, doomed: &BTreeSet<RuleName>) {
+    let versions = note.clone();
+    for rule in note.rules.iter_mut().filter(|rule| !rule.is_active() && !rule.rejected) {
+        let first = rule.replaced_by.as_deref().and_then(|id| versions.rule(id));
+        // Links that were edited by hand may form a circle.
+        let in_force = std::iter::successors(first, |later| versions.rule(later.replaced_by.as_deref()?))
+            .take(versions.rules.len())
+            .take_while(|later| doomed.contains(&(versions.id.clone(), later.id.clone())))
+            .find(|later| later.is_active());
+        if let Some(later) = in_force {
+            (rule.status, rule.retired, rule.reason, rule.muted) = (later.status, None, None, later.muted);
+        }
     }
 }
 

@@ -98,6 +98,18 @@ fn what_the_person_took_out_stays_out() {
     assert_eq!(rules(&book).len(), 1);
 }
 
+#[rstest]
+fn no_chat_replaces_a_note_that_the_person_wrote(#[values(Voice::Typed, Voice::Agent)] voice: Voice) {
+    const BODY: &str = "- Prices are kept in cents.\n- Tax comes last.";
+    let mut book = after(&[]);
+    book.add(Note::parse(&format!("---\ntitle: Money\n---\n{BODY}\n"), "money", TODAY).unwrap().note);
+    for (action, text) in [(Action::Confirm, CENTS), (Action::Refine, EUROS), (Action::Retire, EUROS)] {
+        let operation = operation(&book, action, 0);
+        run(&mut book, &[candidate(20, voice, text)], &[operation]).unwrap();
+    }
+    assert_eq!(book.notes()[0].body(), BODY);
+}
+
 const ACTIONS: [Action; 6] =
     [Action::Confirm, Action::Refine, Action::Retire, Action::Add, Action::Create, Action::Skip];
 const TEXTS: [&str; 6] =
