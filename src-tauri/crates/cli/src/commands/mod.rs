@@ -82,7 +82,6 @@ enum Command {
     Index(index::Args),
     /// Prepare chats for search by meaning
     Embed(embed::Args),
-    /// Look after what agents are told
     /// Learn notes from new chats, as the nightly run does
     Dream(dream::Args),
     /// Browse, search and correct your notes
