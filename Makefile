@@ -3,9 +3,11 @@
 UI := ui/dist/index.html
 AGENTS := src-tauri/crates/testkit/agents
 PYTHON := target/python/bin
+TOOLS := target/tools/bin
+SHELL_SCRIPTS := $(shell git grep -l '^\#!/bin/sh' -- .ci icons installers scripts)
 EXAMPLE := cargo run --locked --package recall-testkit --example
 
-.PHONY: run build test lint demo bench prices build-packages test-packages
+.PHONY: run build install dist test lint check-platforms demo bench prices build-packages test-packages
 
 run: build
 	@scripts/start target/release
@@ -13,11 +15,20 @@ run: build
 build: build-packages $(UI)
 	cargo build --locked --release --package recall-cli --package recall-app --features builtin-embeddings
 
+# For one user, in ~/.local. For another place: make install ARGS="--prefix FOLDER"
+install: build
+	rm -rf target/stage/user
+	installers/stage app target/release target/stage/user
+	installers/install.sh --from target/stage/user $(ARGS)
+
+dist: build
+	installers/build
+
 test: lint test-packages $(AGENTS)/node_modules/.package-lock.json
 	npm --prefix ui test
 	cargo test --locked --workspace --no-fail-fast
 
-lint: build-packages $(UI) $(PYTHON)/ruff
+lint: build-packages $(UI) $(PYTHON)/ruff $(TOOLS)/actionlint
 	cargo fmt --all --check
 	npm --prefix ui run lint
 	npm --prefix ui run check
@@ -25,7 +36,13 @@ lint: build-packages $(UI) $(PYTHON)/ruff
 	$(PYTHON)/ruff check --no-cache scripts hooks
 	$(PYTHON)/ruff format --no-cache --check scripts hooks
 	$(PYTHON)/mypy --strict --cache-dir target/mypy scripts hooks
+	$(TOOLS)/shellcheck $(SHELL_SCRIPTS)
+	$(TOOLS)/actionlint -shellcheck $(TOOLS)/shellcheck
+	$(TOOLS)/cargo-deny --locked check --hide-inclusion-graph licenses
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+
+check-platforms: $(UI)
+	scripts/check-platforms
 
 demo: build-packages $(UI)
 	cargo build --locked --package recall-cli --package recall-app
@@ -48,8 +65,18 @@ test-packages:
 $(UI): ui/node_modules/.package-lock.json $(shell find ui -path ui/node_modules -prune -o -path ui/dist -prune -o -type f -print)
 	npm --prefix ui run build
 
-%/node_modules/.package-lock.json: %/package-lock.json
-	npm ci --prefix $*
+ui/node_modules/.package-lock.json: ui/package-lock.json
+	npm ci --prefix ui
+
+# This follows the lock file too. `npm ci` would refuse it for lacking the agents' builds for other platforms.
+$(AGENTS)/node_modules/.package-lock.json: $(AGENTS)/package-lock.json
+	npm install --no-save --prefix $(AGENTS)
+	@touch $@
+
+$(TOOLS)/actionlint: scripts/tools.txt | test-packages
+	rm -rf target/tools
+	micromamba create --yes --quiet --prefix $(CURDIR)/target/tools --override-channels --channel conda-forge --file $<
+	@touch $@
 
 $(PYTHON)/ruff: scripts/requirements.txt | test-packages
 	python3 -m venv target/python

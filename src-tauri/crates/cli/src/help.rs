@@ -37,6 +37,8 @@ pub fn command() -> Command {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::*;
 
     #[test]
@@ -45,5 +47,32 @@ mod tests {
         for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
             assert!(help.contains(&format!("\n  {} ", command.get_name())), "{} is missing", command.get_name());
         }
+    }
+
+    /// The `--help` of `command` and of all below it.
+    fn reference(command: &mut Command, page: &mut String) {
+        let name = command.get_bin_name().unwrap_or(command.get_name()).to_owned();
+        let level = if name.matches(' ').count() > 1 { "###" } else { "##" };
+        let help = command.render_help().to_string();
+        let _ = write!(page, "\n{level} {name}\n\n```text\n{}\n```\n", help.lines().map(str::trim_end).join("\n"));
+        let listed = command.get_subcommands_mut().filter(|below| !below.is_hide_set() && below.get_name() != "help");
+        listed.for_each(|below| reference(below, page));
+    }
+
+    /// The page is also the snapshot that shows any change to a command or a flag.
+    #[test]
+    fn the_command_reference_is_current() {
+        const UPDATE: &str = "`UPDATE_DOCS=1 cargo test -p recall-cli --bins`";
+        let mut page = format!("# Commands\n\nThe help of every command. {UPDATE} writes this page.\n");
+        let mut command = command().term_width(100);
+        command.build();
+        reference(&mut command, &mut page);
+
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/commands.md");
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(path, &page).unwrap();
+        }
+        let committed = std::fs::read_to_string(path).unwrap();
+        assert!(committed.lines().eq(page.lines()), "docs/commands.md is stale; run {UPDATE}");
     }
 }

@@ -13,6 +13,7 @@ mod held;
 mod index;
 mod install;
 mod links;
+mod manual;
 mod memory;
 mod model;
 mod open;
@@ -114,6 +115,9 @@ enum Command {
     Schedule(schedule::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
+    /// Write the manual pages into a folder, for a package
+    #[command(hide = true)]
+    Manual(manual::Args),
 }
 
 impl Cli {
@@ -153,6 +157,7 @@ impl Cli {
             Command::Model(args) => model::run(api, args),
             Command::Schedule(args) => schedule::run(api, args),
             Command::Completions(args) => completions::run(args),
+            Command::Manual(args) => manual::run(args),
         }
     }
 }

@@ -10,6 +10,8 @@ mod durability;
 mod embed;
 mod engine;
 mod install;
+#[cfg(unix)]
+mod installer;
 mod live;
 mod mcp;
 mod memory;

@@ -43,7 +43,12 @@ impl Desktop {
         let mut command = self.command(home, "WebKitWebDriver");
         command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true");
         let driver = Service::start(command.stdout(Stdio::null()).stderr(Stdio::null()));
-        let client = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).timeout_global(Some(PATIENCE)).build().into();
+        let client = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .proxy(None)
+            .timeout_global(Some(PATIENCE))
+            .build()
+            .into();
         let mut window = Window { client, url: format!("http://127.0.0.1:{port}/session"), _driver: driver };
 
         let options = json!({ "webkitgtk:browserOptions": { "binary": app, "args": arguments } });
