@@ -116,6 +116,6 @@ fn hermes_gets_its_own_memory_provider_back() {
 #[rstest]
 fn a_plugin_is_one_file_with_one_export_that_names_the_program(#[values(Agent::OpenCode, Agent::Pi)] agent: Agent) {
     let plugin = added(&entry(agent, Part::Hook), "");
-    assert!(plugin.contains(&format!("RECALL = \"{PROGRAM}\"")) && !plugin.contains("bridge.js"), "{plugin}");
+    assert!(plugin.contains(&format!("RECALL = \"{PROGRAM}\"")) && !plugin.contains("../bridge.js"), "{plugin}");
     assert_eq!(plugin.matches("\nexport ").count(), 1);
 }

@@ -72,11 +72,13 @@ fn a_hook_is_reported_as_a_live_change() {
 fn with_no_engine_a_reader_catches_up_on_queued_transcripts_alone() {
     let home = home();
     let repo = home.repo("shop", &[("cart.py", "limit = 1\n")]);
+    home.codex(repo.path()).hours_ago(1).turn("Found by a scan", "Yes.");
     home.recall(&["index"]).ok();
     home.codex(repo.path()).turn("No hook tells of this", "No.");
     home.live_claude(repo.path(), "Raise the limit").stop("Raised.");
     let chats = home.recall(&["recent", "--json"]).json();
-    assert_eq!(Vec::from_iter(chats.as_array().unwrap().iter().map(|chat| &chat["first_prompt"])), ["Raise the limit"]);
+    let prompts = Vec::from_iter(chats.as_array().unwrap().iter().map(|chat| &chat["first_prompt"]));
+    assert_eq!(prompts, ["Raise the limit", "Found by a scan"]);
 }
 
 struct Daemon(Child);

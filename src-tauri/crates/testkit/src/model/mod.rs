@@ -87,21 +87,19 @@ impl ModelRequest {
 
     /// Every string in the request, in order: all that the model gets to read.
     pub fn texts(&self) -> Vec<String> {
-        fn collect(value: &Value, texts: &mut Vec<String>) {
-            match value {
-                // Some agents wrap a tool's result in JSON once more, which a model reads through.
-                Value::String(text) => match text.parse() {
-                    Ok(inner @ Value::Object(_)) => collect(&inner, texts),
-                    _ => texts.push(text.clone()),
-                },
-                Value::Array(items) => items.iter().for_each(|item| collect(item, texts)),
-                Value::Object(fields) => fields.values().for_each(|field| collect(field, texts)),
-                _ => {}
+        fn read_through(text: &str) -> Vec<String> {
+            // Some agents wrap a tool's result in JSON once more, which a model reads through.
+            match text.parse() {
+                Ok(inner @ Value::Object(_)) => strings(&inner).into_iter().flat_map(read_through).collect(),
+                _ => vec![text.to_owned()],
             }
         }
-        let mut texts = Vec::new();
-        collect(&self.body, &mut texts);
-        texts
+        self.verbatim().into_iter().flat_map(read_through).collect()
+    }
+
+    /// As [`Self::texts`], but a text that is itself JSON stays whole.
+    pub fn verbatim(&self) -> Vec<&str> {
+        strings(&self.body)
     }
 
     fn offers_tools(&self) -> bool {
@@ -147,4 +145,13 @@ fn items(value: &Value) -> &[Value] {
 
 fn new_id(prefix: &str) -> String {
     format!("{prefix}{:024x}", fastrand::u128(..1 << 96))
+}
+
+fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(fields) => fields.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
 }

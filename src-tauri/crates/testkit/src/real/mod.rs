@@ -85,7 +85,14 @@ impl RealChat {
     /// Calls one of Recall's MCP tools.
     #[track_caller]
     pub fn recall_tool(&mut self, tool: &str, input: Value) -> Heard {
-        self.call(&self.cli.recall_tool(tool, input))
+        let (call, deadline) = (self.cli.recall_tool(tool, input), Instant::now() + DEADLINE);
+        loop {
+            let heard = self.call(&call);
+            // OpenCode 2 asks its model before its MCP servers have started.
+            if !heard.text.contains("Unknown tool 'recall.") || Instant::now() > deadline {
+                return heard;
+            }
+        }
     }
 
     /// Calls any tool. `stopped` is never set, since only the files can tell whether a real call ran.

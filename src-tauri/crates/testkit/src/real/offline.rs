@@ -24,7 +24,7 @@ pub fn offline(needs: &[Cli], test: impl FnOnce(&Offline)) {
         return test(&Offline(()));
     }
     if let Some(missing) = needs.iter().find(|cli| !cli.program().exists()) {
-        return skip(&format!("{missing:?} is not installed; run `npm ci` in src-tauri/crates/testkit/agents"));
+        return skip(&format!("{missing:?} is not installed; `make test` installs it"));
     }
     // The second way is for an ordinary user, who may make namespaces only as the root of a user namespace.
     let ways: [&[&str]; 2] = [&[], &["--map-root-user"]];

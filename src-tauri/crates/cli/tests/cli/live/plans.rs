@@ -28,9 +28,9 @@ fn a_plan_writes_notes_and_leaves_no_chat_behind(#[case] cli: Cli, #[case] spec:
         while run.try_wait().unwrap().is_none() {
             assert!(Instant::now() < deadline, "the run hangs");
             let Some(request) = model.next_request(Duration::from_millis(50)) else { continue };
-            let texts = request.texts();
+            let texts = request.verbatim();
             assert!(
-                texts.iter().all(|text| !text.contains("search_chats") && text != "Bash" && text != "exec_command")
+                texts.iter().all(|text| !text.contains("search_chats") && !["Bash", "exec_command"].contains(text))
             );
             let value = answer(texts.iter().find(|text| text.contains("Prices are kept")).unwrap());
             let is_tool = cli == Cli::Claude;
