@@ -50,7 +50,8 @@ fn typescript() -> String {
     let mut bindings = Bindings { config, declarations: BTreeMap::new(), commands: Vec::new() };
     bindings.visit::<(Agent, Error, Topic, WindowKind)>();
     super::declare(&mut bindings);
-    let titles = Agent::ALL.map(|agent| format!("  {agent}: {:?},\n", agent.title())).concat();
+    let title = |agent: Agent| format!("  {:?}: {:?},\n", agent.id(), agent.title());
+    let titles: String = Agent::with_imported().map(title).collect();
     let mut parts = vec![
         "// Generated from the Rust types by `UPDATE_TYPES=1 cargo test -p recall-app --bins`.\n".to_owned(),
         format!("export type Commands = {{\n{}}};\n", bindings.commands.concat()),

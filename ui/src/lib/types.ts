@@ -50,21 +50,23 @@ export type Commands = {
 export type Events = { changed: Topic, navigate: null, popover_opened: null };
 
 export const AGENT_TITLES: Record<Agent, string> = {
-  claude: "Claude Code",
-  codex: "Codex",
-  cursor: "Cursor",
-  gemini: "Gemini CLI",
-  opencode: "OpenCode",
-  pi: "Pi",
-  copilot: "Copilot CLI",
-  hermes: "Hermes",
-  workbuddy: "WorkBuddy",
-  dsh: "DeepSeek Harness",
+  "claude": "Claude Code",
+  "codex": "Codex",
+  "cursor": "Cursor",
+  "gemini": "Gemini CLI",
+  "opencode": "OpenCode",
+  "pi": "Pi",
+  "copilot": "Copilot CLI",
+  "hermes": "Hermes",
+  "workbuddy": "WorkBuddy",
+  "dsh": "DeepSeek Harness",
+  "chatgpt": "ChatGPT",
+  "claude-ai": "Claude.ai",
 };
 
 export type About = { version: string, home: string, config: string, };
 
-export type Agent = "claude" | "codex" | "cursor" | "gemini" | "opencode" | "pi" | "copilot" | "hermes" | "workbuddy" | "dsh";
+export type Agent = "claude" | "codex" | "cursor" | "gemini" | "opencode" | "pi" | "copilot" | "hermes" | "workbuddy" | "dsh" | "chatgpt" | "claude-ai";
 
 /**
  * Any standard error converts with `?`; [`Context`] then puts what was being done in front of it.

@@ -8,6 +8,7 @@ mod codex;
 mod copilot;
 mod cursor;
 mod dsh;
+pub mod exports;
 mod gemini;
 mod hermes;
 pub mod hook;

@@ -20,6 +20,7 @@ pub(crate) fn profile(agent: Agent) -> &'static Profile {
         Agent::Hermes => &crate::hermes::profile::PROFILE,
         Agent::WorkBuddy => &crate::workbuddy::profile::PROFILE,
         Agent::Dsh => &crate::dsh::profile::PROFILE,
+        Agent::ChatGpt | Agent::ClaudeAi => &crate::exports::profile::PROFILE,
     }
 }
 

@@ -21,9 +21,13 @@ pub enum Agent {
     Hermes,
     WorkBuddy,
     Dsh,
+    ChatGpt,
+    #[serde(rename = "claude-ai")]
+    ClaudeAi,
 }
 
 impl Agent {
+    /// The agents that run on the person's machine.
     pub const ALL: [Self; 10] = [
         Self::Claude,
         Self::Codex,
@@ -36,6 +40,14 @@ impl Agent {
         Self::WorkBuddy,
         Self::Dsh,
     ];
+
+    /// The services whose chats come only from an export.
+    pub const IMPORTED: [Self; 2] = [Self::ChatGpt, Self::ClaudeAi];
+
+    /// Every agent that a chat can belong to.
+    pub fn with_imported() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().chain(Self::IMPORTED)
+    }
 
     /// The name in chat ids, flags, JSON and config.
     pub fn id(self) -> &'static str {
@@ -59,6 +71,8 @@ impl Agent {
             Self::Hermes => ("hermes", "Hermes"),
             Self::WorkBuddy => ("workbuddy", "WorkBuddy"),
             Self::Dsh => ("dsh", "DeepSeek Harness"),
+            Self::ChatGpt => ("chatgpt", "ChatGPT"),
+            Self::ClaudeAi => ("claude-ai", "Claude.ai"),
         }
     }
 }
@@ -75,9 +89,9 @@ impl FromStr for Agent {
     fn from_str(name: &str) -> Result<Self> {
         let name = name.trim();
         let is_named = |agent: &Self| [agent.id(), agent.title()].iter().any(|own| own.eq_ignore_ascii_case(name));
-        Self::ALL.into_iter().find(is_named).ok_or_else(|| {
+        Self::with_imported().find(is_named).ok_or_else(|| {
             Error::invalid(format!("no agent is called `{name}`"))
-                .hint(format!("use one of {}", Self::ALL.map(Self::id).join(", ")))
+                .hint(format!("use one of {}", Vec::from_iter(Self::with_imported().map(Self::id)).join(", ")))
         })
     }
 }

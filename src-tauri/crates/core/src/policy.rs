@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use crate::ChatId;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
     pub selector: Selector,
     pub effect: Effect,

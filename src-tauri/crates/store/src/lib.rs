@@ -5,5 +5,6 @@ mod columns;
 pub mod database;
 pub mod index;
 pub mod live;
+pub mod portable;
 pub mod private;
 pub mod vectors;

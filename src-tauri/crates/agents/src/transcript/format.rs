@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::intake::Intake;
 use super::trim::{self, Shape};
-use super::{Decoder, Folder, Reader, Reading, Sink, Source};
+use super::{Decoder, Folder, Reader, Reading, Sink, Source, imported};
 
 pub struct Format {
     pub folders: fn(&Root, &Environment) -> Vec<Folder>,
@@ -102,7 +102,8 @@ impl Reader for Format {
     }
 
     fn redact_again(&self, record: &str, redactor: &mut Redactor) -> String {
-        trim::redact_again(record, self.shape, redactor)
+        let shape = if imported::is_imported(record) { &imported::SHAPE } else { self.shape };
+        trim::redact_again(record, shape, redactor)
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod database;
 pub(crate) mod edits;
 pub(crate) mod format;
 pub(crate) mod harness;
+pub mod imported;
 pub(crate) mod intake;
 pub(crate) mod json;
 pub(crate) mod jsonl;
@@ -42,6 +43,7 @@ fn format_of(agent: Agent) -> &'static format::Format {
         Agent::Hermes => &crate::hermes::reader::FORMAT,
         Agent::WorkBuddy => &crate::workbuddy::reader::FORMAT,
         Agent::Dsh => &crate::dsh::reader::FORMAT,
+        Agent::ChatGpt | Agent::ClaudeAi => &imported::FORMAT,
     }
 }
 
@@ -126,6 +128,9 @@ pub trait Decoder: Send {
     fn decode(&mut self, record: &str, events: &mut Vec<Event>);
 
     fn facts(&self) -> ChatFacts;
+
+    /// The time of the latest record, if it tells one.
+    fn time(&self) -> Option<Timestamp>;
 
     /// What [`Reader::decoder`] needs to carry on from here.
     fn save(&self) -> String;

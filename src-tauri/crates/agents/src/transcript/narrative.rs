@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::format::Decoding;
 use super::intake::identity;
 use super::json::{Json, Parser};
-use super::{Decoder, edits, harness, tools};
+use super::{Decoder, edits, harness, imported, tools};
 
 /// Calls beyond this many are taken never to have ended, so that the saved state stays small.
 const MOST_OPEN_CALLS: usize = 200;
@@ -42,12 +42,19 @@ struct Narration<Agent> {
 
 impl<Agent: Narrator> Decoder for Narration<Agent> {
     fn decode(&mut self, record: &str, events: &mut Vec<Event>) {
-        self.narrator.tell(self.parser.lenient(record), &mut self.narrative);
+        match imported::is_imported(record) {
+            true => imported::tell(self.parser.lenient(record), &mut self.narrative),
+            false => self.narrator.tell(self.parser.lenient(record), &mut self.narrative),
+        }
         events.append(&mut self.narrative.events);
     }
 
     fn facts(&self) -> ChatFacts {
         self.narrative.facts.clone()
+    }
+
+    fn time(&self) -> Option<Timestamp> {
+        self.narrative.at
     }
 
     fn save(&self) -> String {
@@ -62,6 +69,8 @@ pub struct Narrative {
     pub facts: ChatFacts,
     /// The time of the record in hand, which its events get.
     pub at: Option<Timestamp>,
+    /// What was said up to this time has been told by [`imported`] records.
+    pub(super) imported_until: Option<Timestamp>,
     open_calls: Vec<(String, Call)>,
     /// How many events there have been.
     told: u32,
@@ -129,6 +138,7 @@ impl Narrative {
             chat,
             facts: ChatFacts::default(),
             at: None,
+            imported_until: None,
             open_calls: Vec::new(),
             told: 0,
             marks: BTreeMap::new(),
@@ -172,7 +182,8 @@ impl Narrative {
 
     pub fn say(&mut self, by: Speaker, text: &str) {
         let text = text.trim();
-        if !text.is_empty() {
+        let is_told = self.at.is_some() && self.at <= self.imported_until;
+        if !text.is_empty() && !is_told {
             self.push(EventKind::Said(Said { by, text: text.to_owned() }));
         }
     }

@@ -4,10 +4,13 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Result};
 
 /// Written `git:github.com/acme/shop` or `path:/home/dev/shop`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub enum ProjectKey {
     /// A remote's host and path, the same by whichever protocol and account it is reached.
     Remote(String),
@@ -56,6 +59,20 @@ impl FromStr for ProjectKey {
             _ => Err(Error::invalid(format!("`{key}` is not a project key"))
                 .hint("write git:HOST/OWNER/NAME or path:FOLDER")),
         }
+    }
+}
+
+impl TryFrom<String> for ProjectKey {
+    type Error = Error;
+
+    fn try_from(key: String) -> Result<Self> {
+        key.parse()
+    }
+}
+
+impl From<ProjectKey> for String {
+    fn from(key: ProjectKey) -> Self {
+        key.to_string()
     }
 }
 

@@ -57,16 +57,28 @@ impl Gate {
         if !archive.restricts_storing()? {
             return Ok(None);
         }
-        Ok(Some(Self {
-            private: archive.policies(PolicyKind::Private)?,
+        let gate =
+            Self::between(archive.policies(PolicyKind::Private)?, chat, reading.not_before, reading.source.modified)?;
+        Ok(Some(Self { holds_messages: reading.source.holds_messages, ..gate }))
+    }
+
+    /// For records that were made from `not_before` to `written`.
+    pub(super) fn between(
+        private: Vec<Policy>,
+        chat: &ArchivedChat,
+        not_before: Timestamp,
+        written: Timestamp,
+    ) -> Result<Self> {
+        Ok(Self {
+            private,
             scout: reader(chat.id.agent()).decoder(&chat.id, None)?,
             waiting: Vec::new(),
             waiting_bytes: 0,
-            clock: reading.not_before,
-            written: reading.source.modified,
-            holds_messages: reading.source.holds_messages,
+            clock: not_before,
+            written,
+            holds_messages: true,
             standing: None,
-        }))
+        })
     }
 
     /// Takes a record in, and says whether those that wait can now be judged.

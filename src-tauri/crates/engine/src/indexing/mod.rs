@@ -13,6 +13,7 @@ mod gate;
 mod health;
 mod lock;
 mod mend;
+mod merge;
 mod open_chat;
 mod progress;
 mod scan;
@@ -34,6 +35,7 @@ use ts_rs::TS;
 
 pub use self::health::{RootSummary, UnreadableFile};
 pub(crate) use self::lock::IndexingLock;
+pub use self::merge::{Fate, MergeReport, Merger, Ownership};
 pub use self::progress::IndexProgress;
 pub(crate) use self::progress::Observer;
 use self::stores::Stores;

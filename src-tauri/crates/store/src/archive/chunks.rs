@@ -46,8 +46,8 @@ impl Records {
 
 /// Records that are ready to be stored. Making them is slow and needs no database, so workers do it.
 pub struct PackedRecords {
-    identities: Vec<u8>,
-    lines: Vec<u8>,
+    pub(super) identities: Vec<u8>,
+    pub(super) lines: Vec<u8>,
 }
 
 impl PackedRecords {

@@ -14,6 +14,11 @@ impl Archive {
         Ok(self.rows("SELECT path, project FROM folders", [], read)?.into_iter().collect())
     }
 
+    /// Takes another archive's word for a folder that was never seen here.
+    pub fn suggest_folder(&self, path: &str, key: &ProjectKey) -> Result<()> {
+        self.change("INSERT OR IGNORE INTO folders VALUES (?1, ?2)", (path, key.to_string()))
+    }
+
     pub fn remember_folder(&self, path: &str, key: &ProjectKey) -> Result<()> {
         self.change("INSERT OR REPLACE INTO folders VALUES (?1, ?2)", (path, key.to_string()))
     }

@@ -7,6 +7,7 @@ mod chunks;
 mod folders;
 mod learning;
 mod policies;
+mod portable;
 mod questions;
 mod sources;
 

@@ -65,7 +65,7 @@ impl Archive {
 }
 
 /// The columns that tell one policy from the others.
-fn naming(policy: &Policy) -> Result<(String, String, i64)> {
+pub(super) fn naming(policy: &Policy) -> Result<(String, String, i64)> {
     Ok((
         serde_json::to_string(&policy.selector)?,
         serde_json::to_string(&policy.effect)?,

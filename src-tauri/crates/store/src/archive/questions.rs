@@ -4,11 +4,12 @@ use jiff::Timestamp;
 use recall_core::event::Tokens;
 use recall_core::{ChatId, Result};
 use rusqlite::params;
+use serde::{Deserialize, Serialize};
 
 use super::Archive;
 use crate::columns::{Time, bounds};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelCall {
     pub at: Timestamp,
     pub model: String,

@@ -1,0 +1,3 @@
+//! Chats that other programs hand over.
+
+pub(crate) mod profile;
