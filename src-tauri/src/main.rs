@@ -15,6 +15,7 @@ mod tray;
 #[cfg(debug_assertions)]
 mod ui_folder;
 mod windows;
+mod wizard;
 
 use std::process::ExitCode;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -56,6 +57,7 @@ fn run(launch: Launch) -> Result<()> {
         }
         // The last window has closed, and Recall lives on in the tray.
         RunEvent::ExitRequested { code: None, api, .. } if tray::exists(app) => api.prevent_exit(),
+        RunEvent::Exit => wizard::wait(),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => in_background(app, |app| windows::open_main(app, None)),
         _ => {}

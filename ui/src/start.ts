@@ -14,7 +14,8 @@ const windows = {
 
 // The webview's own menu offers Back and Reload, which mean nothing here. It stays where it can copy or paste.
 addEventListener('contextmenu', (event) => {
-  if (!(event.target instanceof HTMLInputElement) && getSelection()?.isCollapsed) event.preventDefault();
+  const isField = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
+  if (!isField && getSelection()?.isCollapsed) event.preventDefault();
 });
 
 void windows[windowKind]().then((window) => mount(window.default, { target: document.body }));

@@ -4,7 +4,7 @@
 mod bindings;
 
 use jiff::{Timestamp, ZonedDateTime};
-use recall_core::config::{AppSettings, Preset, Rule, Situation};
+use recall_core::config::{Amount, AppSettings, Preset, Rule, Situation};
 use recall_core::{ChatId, Error, Result, VERSION};
 use recall_engine::chats::{ChatQuery, ChatView, ShowOptions};
 use recall_engine::connections::*;
@@ -12,9 +12,10 @@ use recall_engine::coordination::*;
 use recall_engine::cost::{CostQuery, CostReport};
 use recall_engine::indexing::IndexProgress;
 use recall_engine::links::CommitSummary;
+use recall_engine::memory::*;
 use recall_engine::privacy::*;
 use recall_engine::projects::ProjectActivity;
-use recall_engine::search::{SearchRequest, SearchResults};
+use recall_engine::search::{Audience, SearchRequest, SearchResults};
 use recall_engine::{Api, Topic};
 use serde::Serialize;
 use tauri::{AppHandle, Manager, WebviewWindow};
@@ -23,7 +24,7 @@ use ts_rs::TS;
 use crate::events::{self, Event};
 use crate::glance::{self, Glance};
 use crate::windows::{self, Destination, NextDestination};
-use crate::{login, outside, shortcut};
+use crate::{login, outside, shortcut, wizard};
 
 /// Makes each line a Tauri command that runs off the main thread, and an entry of `Commands` in TypeScript.
 macro_rules! commands {
@@ -77,7 +78,25 @@ commands! { |api, app, window|
     fn chat_length(chat: String) -> u32 = Ok(api.find_chat(&chat)?.events);
     fn resume_chat(chat: String) -> () = outside::resume_in_terminal(&api.resume_command(&chat, now())?, api.environment());
     fn forget_preview(chat: String) -> ForgetPlan = api.forget_preview(&ForgetTarget::Chat(chat), &local_now());
-    fn forget(chat: ChatId) -> () = api.forget(&[chat], None, now());
+    fn forget(chat: ChatId, notes: bool) -> () = forget_chat(&api, &[chat], notes);
+
+    // Memory
+    fn notes(query: NoteQuery) -> NoteList = api.notes(&query, &local_now());
+    fn note(id: String) -> NoteView = api.note(&id, Audience::Person, &local_now());
+    fn edit_note(id: String, body: String, revision: String) -> NoteView =
+        api.edit_note(&id, &body, &revision, &local_now());
+    fn add_rule(rule: NewRule) -> NoteView = api.add_rule(&rule, &local_now());
+    fn delete_note(id: String) -> () = api.delete_memory(&id, &local_now());
+    fn mute(target: String, muted: bool) -> NoteView = api.mute(&target, muted, &local_now());
+    fn rule_evidence(note: String, rule: String) -> Option<RuleEvidence> = api.rule_evidence(&note, &rule, &local_now());
+    fn note_history(limit: usize) -> Vec<NotesRevision> = api.note_history(None, limit, &local_now());
+    fn dream() -> DreamReport = api.dream(&DreamOptions::default(), DreamWatch::LOG, &local_now());
+    fn dreams(limit: u32) -> Vec<DreamReport> = api.dreams(limit);
+    fn model_status() -> ModelStatus = api.model_status();
+    fn model_offers() -> Vec<ModelOffer> = Ok(api.model_offers());
+    fn preview_model(choice: ModelChoice) -> ModelView = api.preview_model(&choice);
+    fn choose_model(choice: ModelChoice) -> Option<ModelTest> = api.choose_model(&choice);
+    fn clear_model() -> () = api.clear_model();
 
     // Costs and projects
     fn cost(query: CostQuery) -> CostReport = api.cost(&query, &local_now());
@@ -87,7 +106,10 @@ commands! { |api, app, window|
     // Roots
     fn doctor() -> Vec<DoctorRow> = Ok(api.doctor(now()));
     fn setup(choices: SetupChoices, dry_run: bool) -> SetupPlan = api.setup(&choices, dry_run);
-    fn end_setup() -> () = api.set_config(&["app"], "setup_done", true).map(|()| events::send(app, Event::Changed(Topic::Settings)));
+    fn finish_setup(choices: SetupChoices, model: Option<ModelChoice>, login: bool) -> wizard::SetupOutcome =
+        wizard::finish(&api, &choices, model.as_ref(), login)
+            .inspect(|_| events::send(app, Event::Changed(Topic::Settings)));
+    fn skip_setup() -> () = wizard::mark_done(&api);
     fn connect(root: String, repoint: bool, dry_run: bool) -> ConnectionReport =
         api.install(&InstallRequest { roots: vec![root], repoint, dry_run, ..InstallRequest::default() });
     fn disconnect(root: String, dry_run: bool) -> ConnectionReport =
@@ -111,6 +133,8 @@ commands! { |api, app, window|
     fn set_autopilot(on: bool) -> () = api.set_autopilot(on);
     fn set_login(on: bool) -> () = login::set(api.environment(), on);
     fn set_notifications(on: bool) -> () = api.set_config(&["app"], "notifications", on);
+    fn set_nightly(on: bool) -> () = api.set_config(&["dream"], "nightly", on);
+    fn set_budget(usd: Amount) -> () = api.set_config(&["dream"], "max_usd", usd.get());
     fn set_shortcut(keys: String) -> () =
         shortcut::set(app, &keys).and_then(|()| api.set_config(&["app"], "shortcut", keys));
 
@@ -121,6 +145,14 @@ commands! { |api, app, window|
     fn open_setup() -> () = windows::open_setup(app);
     fn close_window() -> () = windows::close(window);
     fn open_link(address: String) -> () = outside::open_link(&address);
+}
+
+/// The notes go first, so that the chat is still there to try again with if they cannot be changed.
+fn forget_chat(api: &Api, chats: &[ChatId], with_notes: bool) -> Result<()> {
+    if with_notes {
+        api.forget_in_notes(chats, &local_now())?;
+    }
+    api.forget(chats, None, now())
 }
 
 fn now() -> Timestamp {

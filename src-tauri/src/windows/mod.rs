@@ -52,6 +52,13 @@ pub enum Destination {
         query: Option<String>,
         #[ts(optional)]
         project: Option<String>,
+        /// The message of `chat` to scroll to.
+        #[ts(optional)]
+        seq: Option<u32>,
+    },
+    Memory {
+        #[ts(optional)]
+        note: Option<String>,
     },
     Costs,
     Projects,

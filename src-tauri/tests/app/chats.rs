@@ -85,3 +85,21 @@ fn a_long_chat_draws_only_what_is_in_view_and_opens_at_its_match() {
     let elements = || window.evaluate("return document.querySelectorAll('*').length").as_u64().unwrap();
     until("few elements are drawn", || elements() < 1_000);
 }
+
+#[test]
+fn a_turn_that_was_rewound_is_marked() {
+    let Some(scene) = Scene::new() else { return };
+    let rows = [
+        json!({"sessionId": "rewound", "startTime": "2026-10-01T10:00:00Z"}),
+        json!({"id": "one", "type": "user", "timestamp": "2026-10-01T10:01:00Z", "content": "Use floats."}),
+        json!({"$rewindTo": "one"}),
+        json!({"id": "two", "type": "user", "timestamp": "2026-10-01T10:02:00Z", "content": "Use decimals."}),
+    ];
+    scene.home.write(".gemini/tmp/shop/chats/session-rewound.jsonl", rows.map(|row| format!("{row}\n")).concat());
+    let window = scene.open(&["--open"]);
+    window.click("Chats");
+    window.click("Use ");
+    window.sees("Abandoned");
+    let marked = "return [...document.querySelectorAll('.abandoned')].map((row) => row.innerText.trim())";
+    assert_eq!(window.evaluate(marked), json!(["Use floats."]));
+}

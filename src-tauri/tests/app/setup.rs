@@ -1,7 +1,10 @@
 //! The wizard, and the Roots view.
 
+use std::sync::mpsc;
+
 use recall_testkit::desktop::until;
-use serde_json::Value;
+use recall_testkit::provider::{MockProvider, Said};
+use serde_json::{Value, json};
 
 use crate::{CONFIG, Scene};
 
@@ -29,6 +32,8 @@ fn the_wizard_opens_first_and_writes_only_at_its_end() {
     wizard.click("Start at login");
     wizard.click("Keep Claude Code");
     wizard.click("Continue");
+    wizard.sees("Some Claude plans come with API credit");
+    wizard.click("Continue");
     wizard.click("~/.claude/");
     wizard.sees("cleanupPeriodDays");
     assert_eq!(home.read(CLAUDE_SETTINGS), OWN_SETTINGS);
@@ -46,7 +51,7 @@ fn the_wizard_opens_first_and_writes_only_at_its_end() {
     assert!(home.read(".config/autostart/Recall.desktop").contains("recall-app"));
     let config = home.read(CONFIG);
     assert!(config.contains("same_copy = \"worktree\"") && config.contains("setup_done = true"), "{config}");
-    assert!(!config.contains("connect = true"), "{config}");
+    assert!(!config.contains("connect = true") && !config.contains("[model]"), "{config}");
 }
 
 #[test]
@@ -54,11 +59,68 @@ fn the_wizard_can_be_finished_with_no_agent_at_all() {
     let Some(scene) = Scene::fresh() else { return };
     let wizard = scene.open(&[]);
     wizard.sees("No agent found");
-    for button in ["Continue", "Continue", "Autopilot", "Continue", "Connect"] {
+    for button in ["Continue", "Continue", "Autopilot", "Continue", "Continue", "Connect"] {
         wizard.click(button);
     }
     wizard.sees("Recall is set up");
     assert!(scene.home.read(CONFIG).contains("connect = true"));
+}
+
+#[test]
+fn a_model_that_fails_its_test_leaves_the_wizard_with_nothing_changed() {
+    let Some(scene) = with_two_agents() else { return };
+    let provider = MockProvider::start(|asked| match asked.body["model"].as_str() {
+        Some("small-2") => Said::json(json!({"word": "Hello"})),
+        _ => Said::error(404, json!({"message": "no such model"})),
+    });
+    let wizard = scene.open(&[]);
+    for button in ["Continue", "Continue", "Continue", "Other server"] {
+        wizard.click(button);
+    }
+    wizard.type_into("Model name", "small");
+    wizard.type_into("Address", &provider.url());
+    wizard.sees("chat text goes to 127.0.0.1");
+    wizard.click("Continue");
+    assert!(provider.calls().is_empty());
+    wizard.click("Connect");
+    wizard.sees("The model was not chosen");
+    assert_eq!(scene.home.read(CLAUDE_SETTINGS), OWN_SETTINGS);
+    assert!(!scene.home.join(CONFIG).exists());
+
+    wizard.click("Back");
+    wizard.type_into("Model name", "-2");
+    wizard.click("Continue");
+    wizard.click("Connect");
+    wizard.sees("Claude Code is connected");
+    assert!(scene.home.read(CONFIG).contains("name = \"small-2\""));
+}
+
+#[test]
+fn quitting_while_the_wizard_connects_leaves_nothing_half_done() {
+    let Some(scene) = with_two_agents() else { return };
+    let (answer, may_answer) = mpsc::channel();
+    let (tell, asked) = mpsc::channel();
+    let provider = MockProvider::start(move |_| {
+        tell.send(()).unwrap();
+        may_answer.recv().unwrap();
+        Said::json(json!({"word": "Hello"}))
+    });
+    let wizard = scene.open(&[]);
+    for button in ["Continue", "Continue", "Start at login", "Continue", "Local model"] {
+        wizard.click(button);
+    }
+    wizard.type_into("Model name", "small");
+    wizard.type_into("Address", &provider.url());
+    wizard.click("Continue");
+    wizard.click("Connect");
+    until("the model is being tested", || asked.try_recv().is_ok());
+    scene.desktop.tray().choose("Quit");
+    answer.send(()).unwrap();
+
+    let home = &scene.home;
+    until("setup is done", || home.join(CONFIG).exists() && home.read(CONFIG).contains("setup_done = true"));
+    assert!(home.read(CONFIG).contains("name = \"small\""));
+    assert!(home.read(CLAUDE_SETTINGS).contains("hook") && home.join(".config/autostart/Recall.desktop").exists());
 }
 
 #[test]

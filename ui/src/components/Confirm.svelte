@@ -30,6 +30,7 @@
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     busy = true;
+    error = undefined;
     try {
       announce(await act());
       dialog?.close();
@@ -46,6 +47,7 @@
     <div class="body stack">{@render children()}</div>
     {#if error}<Problem {error} />{/if}
     <footer class="row">
+      {#if busy}<span class="muted grow" role="status">Working…</span>{/if}
       <button type="button" class="button" onclick={() => dialog?.close()}>Cancel</button>
       <button class={['button', destroys ? 'danger' : 'primary']} disabled={busy || !ready}>{verb}</button>
     </footer>

@@ -12,7 +12,7 @@
   <div class="failed">
     <Problem error={query.error}>
       {#if query.error.kind === 'failed'}
-        <button class="button" onclick={() => query.refresh()}>Try again</button>
+        <button type="button" class="button" onclick={() => query.refresh()}>Try again</button>
       {/if}
     </Problem>
   </div>

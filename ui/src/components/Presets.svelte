@@ -33,16 +33,4 @@
     display: block;
     font-weight: 500;
   }
-
-  /* WebKit on Linux fills an unchosen radio button with white, which in the dark looks chosen. */
-  input {
-    border: 1px solid var(--muted);
-    border-radius: 50%;
-    appearance: none;
-  }
-
-  input:checked {
-    border: 4.5px solid var(--accent-fill);
-    background: var(--on-fill);
-  }
 </style>

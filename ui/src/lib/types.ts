@@ -15,13 +15,29 @@ export type Commands = {
   chat_length: (input: { chat: string }) => number,
   resume_chat: (input: { chat: string }) => null,
   forget_preview: (input: { chat: string }) => ForgetPlan,
-  forget: (input: { chat: ChatId }) => null,
+  forget: (input: { chat: ChatId, notes: boolean }) => null,
+  notes: (input: { query: NoteQuery }) => NoteList,
+  note: (input: { id: string }) => NoteView,
+  edit_note: (input: { id: string, body: string, revision: string }) => NoteView,
+  add_rule: (input: { rule: NewRule }) => NoteView,
+  delete_note: (input: { id: string }) => null,
+  mute: (input: { target: string, muted: boolean }) => NoteView,
+  rule_evidence: (input: { note: string, rule: string }) => RuleEvidence | null,
+  note_history: (input: { limit: number }) => Array<NotesRevision>,
+  dream: () => DreamReport,
+  dreams: (input: { limit: number }) => Array<DreamReport>,
+  model_status: () => ModelStatus,
+  model_offers: () => Array<ModelOffer>,
+  preview_model: (input: { choice: ModelChoice }) => ModelView,
+  choose_model: (input: { choice: ModelChoice }) => ModelTest | null,
+  clear_model: () => null,
   cost: (input: { query: CostQuery }) => CostReport,
   chat_commits: (input: { chat: string }) => Array<CommitSummary>,
   projects: () => Array<ProjectActivity>,
   doctor: () => Array<DoctorRow>,
   setup: (input: { choices: SetupChoices, dry_run: boolean }) => SetupPlan,
-  end_setup: () => null,
+  finish_setup: (input: { choices: SetupChoices, model: ModelChoice | null, login: boolean }) => SetupOutcome,
+  skip_setup: () => null,
   connect: (input: { root: string, repoint: boolean, dry_run: boolean }) => ConnectionReport,
   disconnect: (input: { root: string, dry_run: boolean }) => ConnectionReport,
   private_spans: () => Array<PrivateSpan>,
@@ -38,6 +54,8 @@ export type Commands = {
   set_autopilot: (input: { on: boolean }) => null,
   set_login: (input: { on: boolean }) => null,
   set_notifications: (input: { on: boolean }) => null,
+  set_nightly: (input: { on: boolean }) => null,
+  set_budget: (input: { usd: Amount }) => null,
   set_shortcut: (input: { keys: string }) => null,
   about: () => About,
   open_main: (input: { destination: Destination }) => null,
@@ -67,6 +85,11 @@ export const AGENT_TITLES: Record<Agent, string> = {
 export type About = { version: string, home: string, config: string, };
 
 export type Agent = "claude" | "codex" | "cursor" | "gemini" | "opencode" | "pi" | "copilot" | "hermes" | "workbuddy" | "dsh" | "chatgpt" | "claude-ai";
+
+/**
+ * A number that is zero or more.
+ */
+export type Amount = number;
 
 /**
  * Any standard error converts with `?`; [`Context`] then puts what was being done in front of it.
@@ -112,7 +135,11 @@ text: string, sent_at: number | null,
 /**
  * Why agents do not get this row.
  */
-held?: HeldReason, detail?: MessageDetail, };
+held?: HeldReason, detail?: MessageDetail,
+/**
+ * The person rewound the chat to before this row.
+ */
+abandoned?: boolean, };
 
 /**
  * Which chats, as the person writes it.
@@ -246,7 +273,11 @@ unpriced_tokens: number, };
 /**
  * A place in the main window.
  */
-export type Destination = { "view": "now" } | { "view": "chats", chat?: ChatId, query?: string, project?: string, } | { "view": "costs" } | { "view": "projects" } | { "view": "roots" } | { "view": "settings" };
+export type Destination = { "view": "now" } | { "view": "chats", chat?: ChatId, query?: string, project?: string,
+/**
+ * The message of `chat` to scroll to.
+ */
+seq?: number, } | { "view": "memory", note?: string, } | { "view": "costs" } | { "view": "projects" } | { "view": "roots" } | { "view": "settings" };
 
 /**
  * Whether each part is installed. It is null where the agent has no such part.
@@ -296,6 +327,35 @@ retention_limit_days: number | null, others: Array<OtherEntry>,
  * In the last row, how each agent's hooks have gone.
  */
 hooks: Array<HookHealth>, problems: Array<DoctorProblem>, };
+
+export type DreamReport = { started_at: number, ended_at: number, model: string, chats_read: number,
+/**
+ * The chats that are left for later runs.
+ */
+chats_unread: number, candidates_found: number,
+/**
+ * Those that the chat did not bear out, or that held only for its task.
+ */
+candidates_dropped: number, candidates_waiting: number, rules_added: number, rules_confirmed: number, rules_refined: number, rules_retired: number,
+/**
+ * Why answers were of no use, each with how often.
+ */
+failures: { [key in string]: number }, stopped: DreamStop | null, spending: Spending,
+/**
+ * The commit in the notes folder, if anything changed.
+ */
+commit: string | null,
+/**
+ * The notes that were left alone.
+ */
+problems: Array<NoteProblem>, };
+
+/**
+ * Why a run left work for the next.
+ */
+export type DreamStop = { reason: DreamStopReason, message: string, };
+
+export type DreamStopReason = "budget" | "batch_pending" | "out_of_credit" | "unavailable";
 
 export type EditOperation = "add" | "update" | "delete" | "move";
 
@@ -381,11 +441,143 @@ failures: number, last_failure: string | null, };
 export type IndexProgress = { files_done: number, files: number, bytes_done: number, bytes: number, };
 
 /**
+ * Where a key is kept. The key itself is never in the config.
+ */
+export type KeySource = string;
+
+/**
  * How much the person is needed.
  */
 export type Level = "none" | "watch" | "act";
 
+export type LocalServer = "ollama" | "openai";
+
 export type MessageDetail = { "kind": "other_chat" } | { "kind": "call", name: string, input: string, outcome: CallOutcome, exit_code: number | null, output: string, } | { "kind": "edit", path: string, operation: EditOperation, moved_to: string | null, diff: string, } | { "kind": "commit", sha: string, branch: string | null, };
+
+export type ModelBilling = "tokens" | "plan" | "free";
+
+export type ModelChoice = {
+/**
+ * `provider:name[@effort]`, or `A+B`.
+ */
+spec: string, base_url?: string, server?: LocalServer,
+/**
+ * A key to keep. It goes where `api_key` says, or else to the keyring, or to a private file where there is none.
+ */
+key?: string, api_key?: KeySource, price?: [number, number],
+/**
+ * A spec. An empty one removes the fallback.
+ */
+fallback?: string, skip_test?: boolean, };
+
+/**
+ * A provider that the person can choose.
+ */
+export type ModelOffer = { provider: ModelProvider, title: string,
+/**
+ * What it costs, in a sentence or two.
+ */
+cost: string,
+/**
+ * The model to suggest. Absent where the person has to name one.
+ */
+default_name: string | null, needs_key: boolean, needs_address: boolean,
+/**
+ * Its program is installed, or its key is in the environment.
+ */
+is_at_hand: boolean, };
+
+export type ModelProvider = "claude" | "chatgpt" | "anthropic" | "openai" | "openrouter" | "local" | "custom";
+
+export type ModelStatus = {
+/**
+ * Absent until one is chosen.
+ */
+model: ModelView | null, consolidate: ModelView | null, fallback: ModelView | null, api_key: KeySource | null, max_usd: number, max_calls: number, max_minutes: number,
+/**
+ * The local time of the engine's nightly run, unless that is off.
+ */
+nightly: string | null, is_running: boolean, last_run: DreamReport | null, };
+
+export type ModelTest = { spending: Spending, notices: Array<string>, };
+
+export type ModelView = { spec: string, provider: ModelProvider, billing: ModelBilling, host: string,
+/**
+ * A sentence that says where chat text goes.
+ */
+destination: string,
+/**
+ * Dollars for a million tokens of input, and of output.
+ */
+price: [number, number] | null, };
+
+export type NewRule = { text: string,
+/**
+ * The note to add it to. With none, it joins or starts the note called `title`.
+ */
+note?: string, title?: string, type?: NoteType,
+/**
+ * A name or a folder. With none, the note is a general one.
+ */
+project?: string, };
+
+export type NoteList = { notes: Array<NoteView>,
+/**
+ * The files that cannot be read as notes.
+ */
+problems: Array<NoteProblem>, };
+
+/**
+ * A file that was left alone.
+ */
+export type NoteProblem = { path: string, problem: string, };
+
+export type NoteQuery = {
+/**
+ * Words to search for. With none, every note is listed.
+ */
+words?: string,
+/**
+ * A name or a folder. The general notes are always included.
+ */
+project?: string, type?: NoteType,
+/**
+ * Also the notes that are retired, superseded or expired.
+ */
+archived?: boolean, limit?: number, };
+
+export type NoteReach = "everywhere" | "context";
+
+export type NoteRule = { id: string, text: string, active: boolean, muted: boolean, said_by: SaidBy, first_seen: string | null, last_seen: string | null, sources: Array<string>, evidence: string | null, retired: string | null, reason: string | null, replaced_by: string | null, };
+
+export type NoteScope = "global" | "project" | "unfiled";
+
+export type NoteStatus = "active" | "superseded" | "expired" | "retired";
+
+export type NoteType = "preference" | "fact" | "decision" | "lesson" | "open";
+
+export type NoteView = { id: string, type: NoteType, scope: NoteScope, title: string,
+/**
+ * The project's key.
+ */
+project: string | null,
+/**
+ * The project's name, or `general` or `unfiled` with the context.
+ */
+place: string, reach: NoteReach | null, status: NoteStatus, muted: boolean, updated: string | null, path: string,
+/**
+ * Hand this back with an edited body.
+ */
+revision: string,
+/**
+ * Markdown. An agent's view has none, since its rules are all that it may see.
+ */
+body: string, rules: Array<NoteRule>, };
+
+/**
+ * One commit.
+ */
+export type NotesRevision = { commit: string, committed_at: number, message: string, changes: Array<RuleChange>, };
 
 export type OtherEntry = { part: ConnectionPart, file: string,
 /**
@@ -535,6 +727,21 @@ export type RootState = "connected" | "trust pending" | "approval pending" | "no
  */
 export type Rule = "off" | "tell" | "worktree" | "ask";
 
+export type RuleChange = { change: RuleChangeKind, note_id: string, title: string, rule_id: string, text: string,
+/**
+ * The wording that a refined rule replaced.
+ */
+before: string | null, };
+
+export type RuleChangeKind = "added" | "confirmed" | "refined" | "retired" | "deleted" | "muted" | "unmuted";
+
+/**
+ * Where a rule's evidence stands.
+ */
+export type RuleEvidence = { chat_id: ChatId, seq: number, };
+
+export type SaidBy = "developer" | "agent" | "unverified";
+
 export type SearchHit = {
 /**
  * The found chat, or the subagent of it in which the hit is.
@@ -549,7 +756,7 @@ snippet: string,
  */
 failure?: ToolFailure, };
 
-export type SearchMode = "words" | "regex" | "errors" | "latest";
+export type SearchMode = "words" | "meaning" | "regex" | "errors" | "latest";
 
 export type SearchRequest = { query: string,
 /**
@@ -628,6 +835,12 @@ connect: { [key in string]: boolean }, preset: Preset | null, autopilot: boolean
  */
 link: boolean, };
 
+export type SetupOutcome = { applied: SetupPlan,
+/**
+ * Why starting at login is not as it was asked for. All the rest is.
+ */
+login_problem: ApiError | null, };
+
 export type SetupPlan = {
 /**
  * By root name, how many files or databases of chats there are to index.
@@ -692,6 +905,16 @@ usd: number | null,
  * The tokens that `usd` leaves out, because their model has no price.
  */
 unpriced_tokens: number, };
+
+export type Spending = { calls: number,
+/**
+ * Those of the calls that went to a plan or a local model.
+ */
+unbilled_calls: number, input_tokens: number, output_tokens: number,
+/**
+ * What was billed by the token.
+ */
+usd: number, };
 
 /**
  * Who works where, and where they meet. What needs the person comes first in both lists.

@@ -1,6 +1,7 @@
 <!-- @component The main window: a sidebar, and the view that it leads to. -->
 <script lang="ts">
   import Activity from '@lucide/svelte/icons/activity';
+  import BookOpen from '@lucide/svelte/icons/book-open';
   import ChartColumn from '@lucide/svelte/icons/chart-column';
   import Folder from '@lucide/svelte/icons/folder';
   import MessagesSquare from '@lucide/svelte/icons/messages-square';
@@ -15,6 +16,7 @@
   import { glanceQuery, progressQuery } from '../lib/queries';
   import Chats from './chats/Chats.svelte';
   import Costs from './costs/Costs.svelte';
+  import Memory from './memory/Memory.svelte';
   import { go, place } from './navigation.svelte';
   import Now from './now/Now.svelte';
   import Projects from './Projects.svelte';
@@ -24,6 +26,7 @@
   const VIEWS = [
     { view: 'now', name: 'Now', icon: Activity },
     { view: 'chats', name: 'Chats', icon: MessagesSquare },
+    { view: 'memory', name: 'Memory', icon: BookOpen },
     { view: 'costs', name: 'Costs', icon: ChartColumn },
     { view: 'projects', name: 'Projects', icon: Folder },
     { view: 'roots', name: 'Roots', icon: Plug },
@@ -51,7 +54,8 @@
 
   function shortcut(event: KeyboardEvent): void {
     if (!(event.metaKey || event.ctrlKey) || event.altKey || document.querySelector('dialog[open]')) return;
-    const named = ({ k: 'chats', f: 'chats', ',': 'settings' } as const)[event.key];
+    const searched = here.view === 'memory' ? 'memory' : 'chats';
+    const named = ({ k: 'chats', f: searched, ',': 'settings' } as const)[event.key];
     const view = named ?? VIEWS[Number(event.key) - 1]?.view;
     if (view) go({ view });
     else if (event.key === 'w') void call('close_window');
@@ -89,6 +93,8 @@
       <Now {glance} />
     {:else if here.view === 'chats'}
       <Chats destination={here} />
+    {:else if here.view === 'memory'}
+      <Memory destination={here} />
     {:else if here.view === 'costs'}
       <Costs />
     {:else if here.view === 'projects'}

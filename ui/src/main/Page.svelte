@@ -15,7 +15,7 @@
 </script>
 
 <header class={['row', { narrow }]}>
-  <h1>{title}</h1>
+  <h1 class="clip" {title}>{title}</h1>
   <span class="muted clip grow">{subtitle}</span>
   {@render controls?.()}
 </header>

@@ -10,7 +10,7 @@
   import Prose from '../components/Prose.svelte';
   import { rootsQuery } from '../lib/queries';
   import { rootTitle } from '../lib/status';
-  import type { SetupPlan } from '../lib/types';
+  import type { SetupOutcome } from '../lib/types';
 
   const ICONS = [
     [quiet, 'All quiet'],
@@ -18,11 +18,12 @@
     [act, 'Something needs you'],
   ];
 
-  const { applied }: { applied: SetupPlan } = $props();
+  const { outcome }: { outcome: SetupOutcome } = $props();
   const roots = rootsQuery().polled();
-  const chosen = $derived(applied.roots.filter((report) => report.outcome !== 'skipped'));
+  const chosen = $derived(outcome.applied.roots.filter((report) => report.outcome !== 'skipped'));
 </script>
 
+{#if outcome.login_problem}<Problem error={outcome.login_problem} />{/if}
 {#each chosen.flatMap((report) => report.problems) as error, at (at)}<Problem {error} />{/each}
 
 {#if chosen.length > 0}

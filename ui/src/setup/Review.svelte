@@ -2,14 +2,22 @@
 <script lang="ts">
   import FileChanges from '../components/FileChanges.svelte';
   import { tilde } from '../lib/about';
-  import type { SetupChoices, SetupPlan } from '../lib/types';
+  import type { ModelView, SetupChoices, SetupPlan } from '../lib/types';
   import { PRESET_NAMES } from '../lib/wording';
 
-  const { plan, choices, login }: { plan: SetupPlan; choices: SetupChoices; login: boolean } = $props();
+  interface Props {
+    plan: SetupPlan;
+    choices: SetupChoices;
+    model: ModelView | null | undefined;
+    login: boolean;
+  }
+
+  const { plan, choices, model, login }: Props = $props();
   const own = $derived([
     ['Rules', plan.preset ? PRESET_NAMES[plan.preset] : 'Your own'],
     ['Start at login', login ? 'On' : 'Off'],
     ['Autopilot', plan.autopilot ? 'On' : 'Off'],
+    ['Model', model ? `${model.spec} at ${model.host}` : 'None'],
     ...(plan.link && choices.link ? [['Command', tilde(plan.link.path)]] : []),
   ]);
 </script>

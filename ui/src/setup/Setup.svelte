@@ -5,13 +5,15 @@
   import icon from '../../../icons/app.svg';
   import IndexProgress from '../components/IndexProgress.svelte';
   import Loaded from '../components/Loaded.svelte';
+  import ModelPicker from '../components/ModelPicker.svelte';
   import Notices from '../components/Notices.svelte';
   import Presets from '../components/Presets.svelte';
   import { call } from '../lib/backend';
-  import { attempt } from '../lib/notices.svelte';
+  import { ModelDraft } from '../lib/model.svelte';
+  import { attempt, dismiss } from '../lib/notices.svelte';
   import { progressQuery } from '../lib/queries';
   import { Query } from '../lib/query.svelte';
-  import type { SetupChoices, SetupPlan } from '../lib/types';
+  import type { SetupChoices, SetupOutcome } from '../lib/types';
   import Agents from './Agents.svelte';
   import Finish from './Finish.svelte';
   import Options from './Options.svelte';
@@ -25,6 +27,11 @@
     },
     { name: 'Rules', title: 'When two chats meet', text: 'You can change this, and each rule by itself, in Settings.' },
     { name: 'Options', title: 'A few choices', text: 'Each of these is optional.' },
+    {
+      name: 'Memory',
+      title: 'Notes that write themselves',
+      text: 'A model can read your new chats each night and keep notes for your agents. Everything else works without one.',
+    },
     {
       name: 'Review',
       title: 'What will change',
@@ -47,13 +54,22 @@
     link: true,
   });
   let login = $state<boolean>();
-  let applied = $state.raw<SetupPlan>();
+  let outcome = $state.raw<SetupOutcome>();
   let busy = $state(false);
   let heading = $state<HTMLElement>();
 
   const step = $derived(STEPS[at] ?? STEPS[0]);
   const progress = progressQuery();
   const rules = new Query([], () => call('coordination_rules'));
+  const model = new Query([], () => call('model_status'));
+  const draft = new ModelDraft();
+  const keep = $derived.by(() => {
+    const chosen = model.value?.model;
+    return chosen
+      ? { title: `Keep ${chosen.spec}`, cost: chosen.destination }
+      : { title: 'No model for now', cost: 'No chat text goes to any. You can choose one later in Settings.' };
+  });
+  const isUnfinished = $derived(step.name === 'Memory' && draft.offer !== undefined && !draft.isReady);
   const plan = new Query(['settings'], () => call('setup', { choices: $state.snapshot(choices), dry_run: true }));
 
   $effect(() => void attempt(call('settings')).then((settings) => (login ??= settings?.login)));
@@ -61,17 +77,15 @@
   // A screen reader starts each step at its title.
   $effect(() => {
     void at;
+    dismiss();
     heading?.focus();
   });
 
   async function connect(): Promise<void> {
     busy = true;
-    applied = await attempt(call('setup', { choices, dry_run: false }));
-    if (applied) {
-      await attempt(call('set_login', { on: login ?? false }));
-      await attempt(call('end_setup'));
-      at++;
-    }
+    dismiss();
+    outcome = await attempt(call('finish_setup', { choices, model: draft.choice, login: login ?? false }));
+    if (outcome) at++;
     busy = false;
   }
 
@@ -103,8 +117,8 @@
       </header>
       <Loaded query={plan}>
         {#snippet children(current)}
-          {#if applied}
-            <Finish {applied} />
+          {#if outcome}
+            <Finish {outcome} />
           {:else if step.name === 'Agents'}
             <Agents plan={current} bind:choices />
           {:else if step.name === 'Rules'}
@@ -116,26 +130,29 @@
             {#if current.preset === null}<p class="muted">Your own rules stay unless you choose one of these.</p>{/if}
           {:else if step.name === 'Options'}
             <Options plan={current} bind:choices bind:login />
+          {:else if step.name === 'Memory'}
+            <ModelPicker {draft} {keep} />
           {:else}
-            <Review plan={current} {choices} login={login ?? false} />
+            <Review plan={current} {choices} model={draft.preview.value ?? model.value?.model} login={login ?? false} />
           {/if}
         {/snippet}
       </Loaded>
     </div>
     <footer class="row">
-      {#if applied}
+      {#if outcome}
         <span class="grow"></span>
         <button class="button" onclick={() => call('close_window')}>Close</button>
         <button class="button primary" onclick={() => leave(call('open_main', { destination: { view: 'now' } }))}>
           Open Recall
         </button>
       {:else}
-        <button class="button quiet" onclick={() => leave(call('end_setup'))}>Not now</button>
+        <button class="button quiet" disabled={busy} onclick={() => leave(call('skip_setup'))}>Not now</button>
         <span class="grow"></span>
+        {#if busy && draft.choice}<span class="muted" role="status">Testing the model…</span>{/if}
         {#if at > 0}<button class="button" disabled={busy} onclick={() => at--}>Back</button>{/if}
         <button
           class="button primary"
-          disabled={busy || !plan.value}
+          disabled={busy || !plan.value || isUnfinished}
           onclick={() => (step.name === 'Review' ? connect() : at++)}
         >
           {step.name === 'Review' ? 'Connect' : 'Continue'}

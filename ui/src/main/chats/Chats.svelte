@@ -9,10 +9,10 @@
   import Passage from '../../components/Passage.svelte';
   import SearchField from '../../components/SearchField.svelte';
   import { findChats, NO_FILTERS, origin } from '../../lib/chats';
-  import { steer } from '../../lib/keyboard';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
   import type { ChatId, Destination } from '../../lib/types';
+  import Panes from '../Panes.svelte';
   import Filters from './Filters.svelte';
   import Reader from './Reader.svelte';
 
@@ -26,7 +26,6 @@
   let open = $derived(chosen);
   let limit = $state(PAGE);
   let field = $state<SearchField>();
-  let list = $state<HTMLElement>();
 
   $effect.pre(() => {
     const { chat, query, project } = destination;
@@ -57,106 +56,59 @@
   }
 </script>
 
-<svelte:window onkeydown={(event) => list?.contains(document.activeElement) && steer(event, list)} />
-
-<h1 class="spoken">Chats</h1>
-<div class="panes">
-  <section class="list" aria-label="Chats" bind:this={list}>
-    <header class="stack">
-      <SearchField bind:this={field} bind:value={typed} />
-      <Filters bind:filters />
-    </header>
-    <div class="results">
-      <Loaded query={found}>
-        {#snippet children({ chats, notice })}
-          {#if notice}<p class="detail notice" role="status">{notice}</p>{/if}
-          <ul>
-            {#each chats as chat (chat.chat_id)}
-              <li>
-                <button
-                  class="pressable"
-                  data-stop
-                  aria-current={chat.chat_id === chosen}
-                  onclick={() => (open = chosen = chat.chat_id)}
-                >
-                  <strong class="clip" title={titleOf(chat)}>{titleOf(chat)}</strong>
-                  <span class="detail clip">{origin(chat)}</span>
-                  {#if chat.snippet}<span class="passage muted wrap"><Passage text={chat.snippet} /></span>{/if}
-                </button>
-              </li>
-            {/each}
-          </ul>
-          {#if chats.length >= limit}
-            <button class="button more" onclick={() => (limit += PAGE)}>Show more</button>
-          {:else if chats.length === 0 && isNarrowed}
-            <Empty icon={SearchX} title="No chat matches" text="Try fewer words, or a wider filter.">
-              <button class="button" onclick={showAll}>Show all chats</button>
-            </Empty>
-          {/if}
-        {/snippet}
-      </Loaded>
-    </div>
-  </section>
-  <div class="reader">
-    {#if open}
-      {#key open}
-        <Reader id={open} {hits} onopen={(chat) => (open = chat)} onforgotten={forgotten} />
-      {/key}
-    {:else if hasNoChats}
-      <NothingYet icon={MessagesSquare} title="No chats yet" text="Chats appear here as your agents write them." />
-    {:else if found.value?.chats.length}
-      <Empty icon={MessagesSquare} title="Choose a chat" text="Or type to search all that was said, in every agent." />
-    {/if}
-  </div>
-</div>
+<Panes title="Chats">
+  {#snippet controls()}
+    <SearchField bind:this={field} bind:value={typed} />
+    <Filters bind:filters />
+  {/snippet}
+  {#snippet rows()}
+    <Loaded query={found}>
+      {#snippet children({ chats, notice })}
+        {#if notice}<p class="detail notice" role="status">{notice}</p>{/if}
+        <ul>
+          {#each chats as chat (chat.chat_id)}
+            <li>
+              <button
+                class="pressable"
+                data-stop
+                aria-current={chat.chat_id === chosen}
+                onclick={() => (open = chosen = chat.chat_id)}
+              >
+                <strong class="clip" title={titleOf(chat)}>{titleOf(chat)}</strong>
+                <span class="detail clip">{origin(chat)}</span>
+                {#if chat.snippet}<span class="passage muted wrap"><Passage text={chat.snippet} /></span>{/if}
+              </button>
+            </li>
+          {/each}
+        </ul>
+        {#if chats.length >= limit}
+          <button class="button more" onclick={() => (limit += PAGE)}>Show more</button>
+        {:else if chats.length === 0 && isNarrowed}
+          <Empty icon={SearchX} title="No chat matches" text="Try fewer words, or a wider filter.">
+            <button class="button" onclick={showAll}>Show all chats</button>
+          </Empty>
+        {/if}
+      {/snippet}
+    </Loaded>
+  {/snippet}
+  {#if open}
+    {#key open}
+      <Reader
+        id={open}
+        {hits}
+        seq={open === destination.chat ? destination.seq : undefined}
+        onopen={(chat) => (open = chat)}
+        onforgotten={forgotten}
+      />
+    {/key}
+  {:else if hasNoChats}
+    <NothingYet icon={MessagesSquare} title="No chats yet" text="Chats appear here as your agents write them." />
+  {:else if found.value?.chats.length}
+    <Empty icon={MessagesSquare} title="Choose a chat" text="Or type to search all that was said, in every agent." />
+  {/if}
+</Panes>
 
 <style>
-  .panes {
-    display: grid;
-    grid-template: 100% / clamp(290px, 34%, 340px) minmax(0, 1fr);
-    height: 100%;
-  }
-
-  .list,
-  .results,
-  .reader {
-    display: flex;
-    flex-direction: column;
-  }
-
-  .list {
-    border-right: 1px solid var(--line);
-  }
-
-  .reader {
-    --problem-inset: 20px;
-  }
-
-  header {
-    padding: 12px;
-    border-bottom: 1px solid var(--line);
-  }
-
-  .results {
-    flex: 1;
-    padding: 6px;
-    overflow-y: auto;
-  }
-
-  li button {
-    display: block;
-    padding: 7px 10px;
-    border-radius: 7px;
-  }
-
-  li button[aria-current='true'] {
-    background: var(--selected);
-  }
-
-  strong {
-    font-weight: 500;
-  }
-
   .passage {
     display: -webkit-box;
     margin-top: 2px;

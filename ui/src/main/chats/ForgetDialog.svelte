@@ -11,9 +11,10 @@
 
   const { id, onforgotten, onclose }: { id: ChatId; onforgotten: () => void; onclose: () => void } = $props();
   const plan = new Query([], () => call('forget_preview', { chat: id }));
+  let withNotes = $state(false);
 
   async function forget(): Promise<string> {
-    await call('forget', { chat: id });
+    await call('forget', { chat: id, notes: withNotes });
     onforgotten();
     return 'The chat is forgotten';
   }
@@ -38,10 +39,16 @@
         from everything it stores, and does not index it again.
         {#if files.length === 0}<strong>This is the only copy.</strong>{/if}
       </p>
+      {#if notes.length > 0}
+        <label class="row">
+          <input type="checkbox" bind:checked={withNotes} />
+          Also erase the rules that rest only on it, from the notes and their history
+        </label>
+      {/if}
       <h3>What stays</h3>
       <ul class="card divided">
         {@render staying('The agent’s own files', files)}
-        {@render staying('Notes that cite it', notes)}
+        {@render staying('Notes that cite it', withNotes ? [] : notes)}
         {@render staying('Forks, which may repeat it', forks)}
         <li>Earlier exports, and whatever a model provider received</li>
       </ul>

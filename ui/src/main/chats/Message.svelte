@@ -27,7 +27,7 @@
   }
 
   const { message, before, chat, words, unfolded }: Props = $props();
-  const { seq, role, text, detail, sent_at, held } = $derived(message);
+  const { seq, role, text, detail, sent_at, held, abandoned } = $derived(message);
 
   function author({ role, detail }: ChatMessage): string {
     if (detail?.kind === 'other_chat') return 'Another chat';
@@ -40,10 +40,11 @@
   }
 </script>
 
-{#if !before || author(before) !== author(message)}
+{#if !before || author(before) !== author(message) || before.abandoned !== abandoned}
   <header class="row">
     <h3>{author(message)}</h3>
     {#if sent_at}<span class="detail">{dateAndTime(sent_at)}</span>{/if}
+    {#if abandoned}<span class="row" title="The chat was rewound to before this"><Badge text="Abandoned" /></span>{/if}
   </header>
 {/if}
 
@@ -67,7 +68,9 @@
 {:else if role === 'harness'}
   <Fold name="Context" subject={text} {seq} {unfolded}><pre class="wrap muted">{text}</pre></Fold>
 {:else}
-  <div class="said"><div class={{ typed: role === 'user' }}><Markdown source={text} {words} /></div></div>
+  <div class={['said', { abandoned }]}>
+    <div class={{ typed: role === 'user' }}><Markdown source={text} {words} /></div>
+  </div>
 {/if}
 
 <style>
@@ -89,6 +92,16 @@
     padding: 8px 12px;
     border-radius: var(--radius-large);
     background: var(--selected);
+  }
+
+  .abandoned {
+    color: var(--muted);
+  }
+
+  .abandoned .typed {
+    outline: 1px dashed var(--outline);
+    outline-offset: -1px;
+    background: none;
   }
 
   .commit {

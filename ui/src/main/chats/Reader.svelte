@@ -17,11 +17,13 @@
   interface Props {
     id: ChatId;
     hits: SearchHit[];
+    /** The message to open at, if no search chooses one. */
+    seq: number | undefined;
     onopen: (chat: ChatId) => void;
     onforgotten: () => void;
   }
 
-  const { id, hits, onopen, onforgotten }: Props = $props();
+  const { id, hits, seq: asked, onopen, onforgotten }: Props = $props();
 
   // Any chat's growth is announced, and this one may be huge, so it is fetched again only when it has grown itself.
   const length = new Query(['chats'], () => call('chat_length', { chat: id }).catch(() => null));
@@ -38,7 +40,7 @@
       ownHits.includes(seq) || ((role === 'user' || role === 'assistant') && words?.test(text)) ? [at] : [],
     ),
   );
-  const bestSeq = $derived(ownHits[0]);
+  const bestSeq = $derived(ownHits[0] ?? asked);
   let list = $state<VListHandle>();
   let current = $state(-1);
 
@@ -94,7 +96,11 @@
             <div
               class={[
                 'entry',
-                { first: at === 0, last: at === messages.length - 1, current: at === current && matches.length > 0 },
+                {
+                  first: at === 0,
+                  last: at === messages.length - 1,
+                  current: at === current && (matches.length > 0 || asked !== undefined),
+                },
               ]}
             >
               <Message {message} chat={view} before={messages[at - 1]} {words} {unfolded} />

@@ -31,7 +31,10 @@
 
   function asMarkdown(): string {
     const said = chat.messages.filter(({ role }) => role === 'user' || role === 'assistant');
-    const turns = said.map(({ role, text }) => `## ${role === 'user' ? 'You' : AGENT_TITLES[agent]}\n\n${text}\n`);
+    const turns = said.map(({ role, text, abandoned }) => {
+      const author = role === 'user' ? 'You' : AGENT_TITLES[agent];
+      return `## ${author}${abandoned ? ' (abandoned)' : ''}\n\n${text}\n`;
+    });
     return [`# ${titleOf(chat)}\n`, ...turns].join('\n');
   }
 </script>

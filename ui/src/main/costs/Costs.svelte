@@ -12,6 +12,7 @@
   import Page from '../Page.svelte';
   import CostChart from './CostChart.svelte';
   import DearestChats from './DearestChats.svelte';
+  import NightlyRuns from './NightlyRuns.svelte';
   import { toSeries } from './series';
   import Shipped from './Shipped.svelte';
 
@@ -88,6 +89,7 @@
       {/if}
     {/snippet}
   </Loaded>
+  <NightlyRuns {since} />
 </Page>
 
 <style>

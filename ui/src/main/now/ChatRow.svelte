@@ -22,7 +22,6 @@
       {dotted(
         ago(chat.updated_at, now()),
         where,
-
         chat.live && !chat.hooks && 'not connected',
         chat.files.map(baseName).join(', '),
       )}

@@ -7,6 +7,7 @@
   import Page from '../Page.svelte';
   import General from './General.svelte';
   import Held from './Held.svelte';
+  import Model from './Model.svelte';
   import Privacy from './Privacy.svelte';
   import Rules from './Rules.svelte';
 
@@ -18,6 +19,7 @@
     {#snippet children(current)}
       <Rules />
       <General {current} save={(change) => settings.after(change)} />
+      <Model />
     {/snippet}
   </Loaded>
   <Privacy />

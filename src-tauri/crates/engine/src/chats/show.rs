@@ -58,7 +58,7 @@ pub struct ChatMessage {
     pub detail: Option<MessageDetail>,
     /// The person rewound the chat to before this row.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    #[ts(skip)]
+    #[ts(as = "Option<bool>", optional)]
     pub abandoned: bool,
 }
 

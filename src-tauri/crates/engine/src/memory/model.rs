@@ -151,6 +151,16 @@ impl Api {
         Provider::ALL.iter().map(offer).collect()
     }
 
+    /// What a choice would cost and where it would send chat text. Nothing is called or saved.
+    pub fn preview_model(&self, choice: &ModelChoice) -> Result<ModelView> {
+        let mut config = self.config()?;
+        config.model = settings(choice, config.model)?;
+        // A server that takes a key may bill for it, wherever the key comes to be kept.
+        config.model.api_key = config.model.api_key.or(choice.key.as_ref().map(|_| KeySource::Keychain));
+        let models = self.models(&config, None)?;
+        Ok(ModelView::of(&models.describe(&models.main)?))
+    }
+
     /// Tests the choice with one small call to each model, and then saves it. No chat text is sent.
     pub fn choose_model(&self, choice: &ModelChoice) -> Result<Option<ModelTest>> {
         let mut config = self.config()?;

@@ -1,8 +1,10 @@
 //! `demo RECALL APP` opens the app on a throwaway home with a month of sample chats and a collision under way.
 //!
-//! Invariant: the samples are only transcripts, working files and hook calls. Recall's own code makes all that is shown.
+//! Invariant: the samples are only transcripts, working files, hook calls and a scripted model's answers. Recall's own
+//! code makes all that is shown.
 
 mod history;
+mod memory;
 mod scene;
 
 use std::path::{Path, PathBuf};
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
     history::write(&home, &shop);
     home.write(".agents/recall/config.toml", "[app]\nsetup_done = true\n");
     home.recall(&["install"]).ok();
+    let _provider = memory::learn(&home);
     scene::play(&home, &shop, &billing);
 
     eprintln!("The demo lives in {}. Quit Recall from its tray menu to remove it.", home.path().display());

@@ -18,7 +18,7 @@ const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 const FIND_CONTROL: &str = "
     const name = (control) => control.getAttribute('aria-label') ?? (control.labels?.[0] ?? control).innerText;
     const controls = (document.querySelector('dialog[open]') ?? document)
-        .querySelectorAll('button, a, input, select, summary, [role=option]');
+        .querySelectorAll('button, a, input, textarea, select, summary, [role=option]');
     return [...controls].find((control) => !control.disabled && name(control).trim().startsWith(arguments[0])) ?? null;
 ";
 

@@ -1,0 +1,46 @@
+<script lang="ts">
+  import Confirm from '../../components/Confirm.svelte';
+  import { call } from '../../lib/backend';
+  import { NOTE_TYPES } from '../../lib/memory';
+  import { Query } from '../../lib/query.svelte';
+  import type { NoteType } from '../../lib/types';
+
+  const { onadded, onclose }: { onadded: (note: string) => void; onclose: () => void } = $props();
+  const projects = new Query([], () => call('projects'));
+  let text = $state('');
+  let title = $state('');
+  let type = $state<NoteType>('preference');
+  let project = $state('');
+
+  async function add(): Promise<string> {
+    const note = await call('add_rule', { rule: { text, title, type, project: project || undefined } });
+    onadded(note.id);
+    return `Added to “${note.title}”`;
+  }
+</script>
+
+<Confirm title="Add a rule" verb="Add" ready={text.trim() !== ''} act={add} {onclose}>
+  <label class="labelled">
+    <span class="detail">What your agents should know</span>
+    <textarea class="field" rows="3" bind:value={text}></textarea>
+  </label>
+  <div class="row">
+    <label class="labelled grow">
+      <span class="detail">Title of its note</span>
+      <input class="field" placeholder="Its first words" bind:value={title} />
+    </label>
+    <label class="labelled grow">
+      <span class="detail">Type</span>
+      <select bind:value={type}>
+        {#each Object.entries(NOTE_TYPES) as [value, name] (value)}<option {value}>{name}</option>{/each}
+      </select>
+    </label>
+    <label class="labelled grow">
+      <span class="detail">Project</span>
+      <select bind:value={project}>
+        <option value="">All projects</option>
+        {#each projects.value ?? [] as { id, name } (id)}<option value={name}>{name}</option>{/each}
+      </select>
+    </label>
+  </div>
+</Confirm>

@@ -1,0 +1,84 @@
+<!-- @component The last run and the next, or the way to a first one. -->
+<script lang="ts">
+  import Badge from '../../components/Badge.svelte';
+  import Confirm from '../../components/Confirm.svelte';
+  import Prose from '../../components/Prose.svelte';
+  import { call } from '../../lib/backend';
+  import { now } from '../../lib/clock.svelte';
+  import { ago, count, dotted } from '../../lib/format';
+  import { runCost, runLimit, runOutcome } from '../../lib/memory';
+  import { announce, attempt } from '../../lib/notices.svelte';
+  import type { ModelStatus } from '../../lib/types';
+  import ModelDialog from './ModelDialog.svelte';
+
+  const { status, onchanged }: { status: ModelStatus; onchanged: () => void } = $props();
+  const { model, consolidate, nightly, is_running, last_run: run } = $derived(status);
+  let asking = $state<'model' | 'run'>();
+
+  /** A run can take hours, so the dialog does not wait for it. */
+  function start(): Promise<string> {
+    void attempt(call('dream').then((report) => announce(runOutcome(report)))).then(onchanged);
+    return Promise.resolve('The run has started');
+  }
+
+  function onclose(): void {
+    asking = undefined;
+    onchanged();
+  }
+</script>
+
+<div class="card divided">
+  <div class="row">
+    {#if model}
+      <div class="grow">
+        <strong>{nightly ? `Learns each night at ${nightly}` : 'Learns only when you ask'}</strong>
+        <p class="detail clip">{dotted(model.spec, `at most ${runLimit(status)} a run`)}</p>
+      </div>
+      {#if is_running}
+        <span role="status"><Badge tone="good" text="Learning now" /></span>
+      {:else}
+        <button class="button" onclick={() => (asking = 'run')}>Learn now…</button>
+      {/if}
+    {:else}
+      <div class="grow">
+        <strong>No model is chosen</strong>
+        <p class="detail">With one, Recall reads your new chats each night and keeps these notes.</p>
+      </div>
+      <button class="button primary" onclick={() => (asking = 'model')}>Choose a model…</button>
+    {/if}
+  </div>
+  {#if run}
+    <div class="wrap">
+      <p class="row">
+        <span class="grow">Last run {ago(run.ended_at, now())}</span>
+        <span class="figure">{runCost(run.spending)}</span>
+      </p>
+      <p class="detail">{runOutcome(run)}</p>
+      {#if run.stopped}<p class="detail warning"><Prose text={run.stopped.message} /></p>{/if}
+      {#each Object.entries(run.failures) as [failure, times] (failure)}
+        <p class="detail warning"><Prose text={failure} /> ({count(times, 'time')})</p>
+      {/each}
+    </div>
+  {/if}
+</div>
+
+{#if asking === 'model'}
+  <ModelDialog {onclose} />
+{:else if asking === 'run' && model}
+  <Confirm title="Learn from your new chats now?" verb="Start" act={start} {onclose}>
+    <p>
+      {[...new Set([model.destination, (consolidate ?? model).destination])].join(' ')}
+      The run uses at most {runLimit(status)}.
+    </p>
+  </Confirm>
+{/if}
+
+<style>
+  strong {
+    font-weight: 500;
+  }
+
+  .warning {
+    color: var(--watch);
+  }
+</style>

@@ -1,0 +1,105 @@
+<!-- @component The notes by project, beside the one that is open or else what changed lately. -->
+<script lang="ts">
+  import Plus from '@lucide/svelte/icons/plus';
+  import SearchX from '@lucide/svelte/icons/search-x';
+
+  import Badge from '../../components/Badge.svelte';
+  import Empty from '../../components/Empty.svelte';
+  import Loaded from '../../components/Loaded.svelte';
+  import SearchField from '../../components/SearchField.svelte';
+  import { call } from '../../lib/backend';
+  import { dotted, sentence } from '../../lib/format';
+  import { groupBy } from '../../lib/group';
+  import { NOTE_TYPES, notesWith } from '../../lib/memory';
+  import { Query } from '../../lib/query.svelte';
+  import type { Destination, NoteView } from '../../lib/types';
+  import Panes from '../Panes.svelte';
+  import AddRule from './AddRule.svelte';
+  import Latest from './Latest.svelte';
+  import Note from './Note.svelte';
+
+  const { destination }: { destination: Extract<Destination, { view: 'memory' }> } = $props();
+  let open = $derived(destination.note);
+  let typed = $state('');
+  let adding = $state(false);
+  let field = $state<SearchField>();
+
+  // The notes are files that any editor may change.
+  const found = new Query([], () => call('notes', { query: { archived: true } })).polled();
+
+  $effect(() => {
+    void destination;
+    field?.focus();
+  });
+
+  function heading({ status, scope, place }: NoteView): string {
+    if (status !== 'active') return 'No longer in force';
+    return scope === 'project' ? place : sentence(place);
+  }
+
+  function show(note?: string): void {
+    open = note;
+    void found.refresh();
+  }
+</script>
+
+<Panes title="Memory">
+  {#snippet controls()}
+    <div class="row">
+      <div class="grow">
+        <SearchField bind:this={field} bind:value={typed} aria-label="Search notes" placeholder="Search notes" />
+      </div>
+      <button class="button quiet" aria-label="Add a rule" title="Add a rule…" onclick={() => (adding = true)}>
+        <Plus />
+      </button>
+    </div>
+  {/snippet}
+  {#snippet rows()}
+    {#if !typed.trim()}
+      <button class="pressable" data-stop aria-current={!open} onclick={() => show()}>
+        <strong>Latest changes</strong>
+      </button>
+    {/if}
+    <Loaded query={found}>
+      {#snippet children(list)}
+        {const notes = $derived(notesWith(typed, list.notes))}
+        {#each groupBy(notes, heading) as [place, group] (place)}
+          <h2 class="detail clip" title={place}>{place}</h2>
+          <ul aria-label={place}>
+            {#each group as { id, title, type, muted, rules } (id)}
+              <li>
+                <button class="pressable" data-stop aria-current={id === open} onclick={() => (open = id)}>
+                  <span class="row">
+                    <strong class="clip grow" {title}>{title}</strong>
+                    {#if muted}<Badge text="Muted" />{/if}
+                  </span>
+                  <span class="detail clip">{dotted(NOTE_TYPES[type], rules.find((rule) => rule.active)?.text)}</span>
+                </button>
+              </li>
+            {/each}
+          </ul>
+        {/each}
+        {#if notes.length === 0 && typed.trim()}
+          <Empty icon={SearchX} title="No note matches" text="Try fewer words.">
+            <button class="button" onclick={() => (typed = '')}>Show all notes</button>
+          </Empty>
+        {/if}
+      {/snippet}
+    </Loaded>
+  {/snippet}
+  {#if open}
+    {#key open}<Note id={open} onchanged={show} />{/key}
+  {:else if found.value}
+    <Latest list={found.value} onopen={show} />
+  {/if}
+</Panes>
+
+{#if adding}<AddRule onadded={show} onclose={() => (adding = false)} />{/if}
+
+<style>
+  h2 {
+    flex: none;
+    padding: 12px 10px 3px;
+    font-weight: 600;
+  }
+</style>
