@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
-use recall_core::{Error, Result, text};
+use recall_core::{ChatId, Error, Result, text};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -22,7 +22,17 @@ pub fn stdout() -> AutoStream<io::StdoutLock<'static>> {
 
 /// `text` in a style, with anything in it that could steer the terminal removed.
 pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
-    format!("{style}{}{style:#}", text::printable(&text.to_string()))
+    let text = text.to_string();
+    if text.is_empty() { text } else { format!("{style}{}{style:#}", text::printable(&text)) }
+}
+
+/// As much of an id as tells it from the others. Some agents start their ids with the time, so those share a long start.
+pub fn short_id<'a>(id: &ChatId, among: impl Iterator<Item = &'a ChatId>) -> String {
+    const SHORTEST: usize = 8;
+    let shared = |other: &ChatId| id.native().chars().zip(other.native().chars()).take_while(|(a, b)| a == b).count();
+    let longest_shared = among.filter(|other| *other != id).map(shared).max().unwrap_or(0);
+    let native: String = id.native().chars().take(SHORTEST.max(longest_shared + 2)).collect();
+    format!("{}:{}", id.agent(), text::one_line(native.strip_suffix('-').unwrap_or(&native)))
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {

@@ -70,7 +70,9 @@ fn draw(projects: &[ProjectActivity], now: Timestamp) -> Result<()> {
     let mut rows = vec![titles.map(|title| paint(DIM, title)).to_vec()];
     for project in projects {
         let last = project.last_at.and_then(|at| Timestamp::from_second(at).ok()).map(|at| time::ago(at, now));
+        let has_namesake = projects.iter().any(|other| other.name == project.name && other.id != project.id);
         let notes = [
+            has_namesake.then(|| project.id.clone()),
             project.kind.map(|kind| kind.to_string()),
             project.status.map(|status| status.to_string()),
             project.from.as_ref().map(|from| format!("from {from}")),

@@ -2,14 +2,11 @@
 
 use jiff::ZonedDateTime;
 use recall_core::text::{clip, one_line};
-use recall_core::{Agent, ChatId, Result};
+use recall_core::{Agent, Result};
 use recall_engine::Api;
 use recall_engine::chats::{ChatQuery, ChatSummary};
 
 use crate::terminal::{self, ACCENT, Align, DIM, WARN, paint};
-
-/// A short id has at least this many characters of the agent's own id.
-const SHORTEST_ID: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,7 +71,7 @@ pub fn print_chats(chats: &[ChatSummary]) -> Result<()> {
         let restored = if chat.restored { paint(WARN, " (restored)") } else { String::new() };
         vec![
             paint(DIM, &chat.updated),
-            paint(ACCENT, short_id(&chat.chat_id, chats)),
+            paint(ACCENT, terminal::short_id(&chat.chat_id, chats.iter().map(|chat| &chat.chat_id))),
             clip(&one_line(chat.project.as_deref().unwrap_or("-")), 20).into_owned(),
             paint(DIM, format!("{} msg", chat.messages)),
             format!("{}{restored}", clip(&chat.title, 60)),
@@ -84,14 +81,4 @@ pub fn print_chats(chats: &[ChatSummary]) -> Result<()> {
         &[Align::Left, Align::Left, Align::Left, Align::Right],
         &Vec::from_iter(chats.iter().map(row)),
     )
-}
-
-/// As much of an id as tells it from the others. Some agents start their ids with the time, so those share a long start.
-fn short_id(id: &ChatId, among: &[ChatSummary]) -> String {
-    let shared = |other: &ChatSummary| {
-        id.native().chars().zip(other.chat_id.native().chars()).take_while(|(a, b)| a == b).count()
-    };
-    let longest_shared = among.iter().filter(|other| other.chat_id != *id).map(shared).max().unwrap_or(0);
-    let native: String = id.native().chars().take(SHORTEST_ID.max(longest_shared + 2)).collect();
-    format!("{}:{}", id.agent(), one_line(&native))
 }

@@ -34,8 +34,8 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     let place = |session: &Session| session.repo.clone().unwrap_or_else(|| session.folder.clone());
     for folder in status.sessions.iter().map(place).unique() {
         writeln!(terminal::stdout(), "\n{}", paint(BOLD, api.environment().abbreviate(&folder)))?;
-        let rows = status.sessions.iter().filter(|session| place(session) == folder).map(|session| row(session, now));
-        terminal::print_table(&[], &rows.collect_vec())?;
+        let rows = status.sessions.iter().filter(|session| place(session) == folder);
+        terminal::print_table(&[], &rows.map(|session| row(session, &status.sessions, now)).collect_vec())?;
     }
     if status.sessions.is_empty() {
         terminal::notice("`recall setup` connects your agents, and `recall --help` lists the commands.");
@@ -89,7 +89,7 @@ fn print_overlap(api: &Api, overlap: &Overlap, now: Timestamp) -> Result<()> {
     Ok(())
 }
 
-fn row(session: &Session, now: Timestamp) -> Vec<String> {
+fn row(session: &Session, all: &[Session], now: Timestamp) -> Vec<String> {
     let state = match session.state {
         ChatState::Waiting => paint(BAD, "waiting"),
         ChatState::Working => paint(GOOD, "working"),
@@ -99,7 +99,7 @@ fn row(session: &Session, now: Timestamp) -> Vec<String> {
     let more = session.files.len().checked_sub(MOST_FILES).filter(|more| *more > 0).map(|more| format!("{more} more"));
     vec![
         format!("  {state}"),
-        paint(ACCENT, &session.id),
+        paint(ACCENT, terminal::short_id(&session.id, all.iter().map(|other| &other.id))),
         paint(DIM, ago(session.updated_at, now)),
         text::one_line(session.branch.as_deref().unwrap_or_default()),
         text::clip(&text::one_line(&session.title), 50).into_owned(),

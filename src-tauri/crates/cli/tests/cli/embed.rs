@@ -187,6 +187,19 @@ fn held_text_private_chats_and_secrets_are_not_sent() {
 }
 
 #[test]
+fn no_query_is_sent_during_a_pause() {
+    let home = home();
+    let mock = Mock::start(&home, "ollama");
+    home.claude("code/shop").hours_ago(1).turn("The automobile will not start", "Done.");
+    home.recall(&["embed"]).ok();
+    home.recall(&["private", "on"]).ok();
+    mock.sent();
+    let ran = home.recall(&["search", "--semantic", "automobile"]);
+    assert!(ran.stderr.contains("paused") && ran.ok().contains("will not start"));
+    assert_eq!(mock.sent(), "");
+}
+
+#[test]
 fn a_chat_that_turns_private_during_a_run_is_not_sent() {
     let home = home();
     let mock = Mock::start(&home, "ollama");

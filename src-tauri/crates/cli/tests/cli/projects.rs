@@ -37,6 +37,20 @@ fn clones_worktrees_and_moved_folders_are_one_project() {
 }
 
 #[test]
+fn projects_of_one_name_are_told_apart() {
+    let home = home();
+    for owner in ["acme", "other"] {
+        let repo = home.repo(owner, &[]);
+        repo.git(&["remote", "add", "origin", &format!("https://example.com/{owner}/api")]);
+        home.claude(repo.path()).turn("Hello", "Hi.");
+    }
+    for command in [&["projects"][..], &["cost", "--by", "project"]] {
+        let listing = home.recall(command).ok();
+        assert!(listing.contains("example.com/acme/api") && listing.contains("example.com/other/api"), "{listing}");
+    }
+}
+
+#[test]
 fn the_catalog_merges_folders_and_claims_chats_by_their_words() {
     let home = home();
     home.claude("code/shop").turn("Hello", "Hi.");

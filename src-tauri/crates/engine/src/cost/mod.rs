@@ -4,7 +4,7 @@
 
 mod spend;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
 use jiff::{ToSpan, ZonedDateTime};
@@ -127,9 +127,9 @@ impl Api {
         cells: &[Cell],
     ) -> Result<Grouping<'a>> {
         let needs = |by| query.by == by || query.split == Some(by);
-        let mut grouping = Grouping { family, projects: None, shares: HashMap::new() };
+        let mut grouping = Grouping { family, projects: None, shared_names: HashSet::new(), shares: HashMap::new() };
         if needs(CostBy::Project) {
-            grouping.projects = Some(self.project_map(index)?);
+            grouping.shared_names = grouping.projects.insert(self.project_map(index)?).shared_names();
         }
         if needs(CostBy::Commit) {
             grouping.shares =
@@ -146,6 +146,7 @@ type Portion<'a> = (&'a Cell, Spend);
 struct Grouping<'a> {
     family: &'a Family,
     projects: Option<ProjectMap>,
+    shared_names: HashSet<String>,
     shares: HashMap<ChatKey, Vec<Share>>,
 }
 
@@ -164,6 +165,9 @@ impl Grouping<'_> {
             (CostBy::Agent, Some(chat)) => whole(chat.id.agent().id(), chat.id.agent().title()),
             (CostBy::Chat, Some(chat)) => whole(&chat.id.to_string(), &chat.heading()),
             (CostBy::Project, Some(chat)) => match self.projects.as_ref().and_then(|projects| projects.of(chat)) {
+                Some(project) if self.shared_names.contains(&project.name) => {
+                    whole(&project.id, &format!("{} ({})", project.name, project.id))
+                }
                 Some(project) => plain(&project.name),
                 None => whole("none", "No project"),
             },

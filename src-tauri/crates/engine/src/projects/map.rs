@@ -2,9 +2,10 @@
 //!
 //! Folders move and go, so the repository that a folder was in is remembered in the archive while it can be seen.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use recall_coordination::Checkout;
 use recall_core::Result;
 use recall_core::project::{Catalog, Project, ProjectKey, key_of_vanished};
@@ -60,6 +61,12 @@ impl ProjectMap {
             let opening = [chat.title.as_deref(), chat.first_prompt.as_deref()].map(Option::unwrap_or_default);
             self.catalog.named_in(&opening.join("\n"))
         })
+    }
+
+    /// The names that more than one project has.
+    pub(crate) fn shared_names(&self) -> HashSet<String> {
+        let projects = self.sites.keys().filter_map(|folder| self.of_folder(folder));
+        projects.unique_by(|project| project.id.clone()).map(|project| project.name).duplicates().collect()
     }
 
     pub fn catalog(&self) -> &Catalog {

@@ -27,7 +27,8 @@ fn an_overlap_shows_from_the_refusal_until_the_commit() {
     set(&mut b, CART, 10, "b");
     let now = status(&home);
     assert_eq!((&now["level"], &now["overlaps"][0]["sessions"]), (&json!("act"), &json!([a.id(), b.id()])));
-    assert!(home.recall(&[]).ok().contains("src/cart.py in ~/code/shop: the same lines"));
+    let printed = home.recall(&[]).ok();
+    assert!(printed.contains("src/cart.py in ~/code/shop: the same lines") && !printed.contains(" \n"), "{printed}");
 
     let resolve = |repo: &str| home.recall(&["resolve", "--repo", repo, "--file", CART, "--json"]).json();
     let sent = resolve("shop");
