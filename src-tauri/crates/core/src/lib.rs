@@ -5,6 +5,7 @@
 mod agent;
 mod chat_id;
 pub mod config;
+pub mod digest;
 mod environment;
 mod error;
 pub mod event;

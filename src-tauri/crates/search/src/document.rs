@@ -64,6 +64,11 @@ impl Preparer {
         self.prepare_passages([(0, Passage { kind: PassageKind::Title, text: title })].into_iter())
     }
 
+    pub(crate) fn prepare_labels(&mut self, title: &str, card: &str) -> Document {
+        let texts = [(PassageKind::Title, title), (PassageKind::Reply, card)];
+        self.prepare_passages(texts.into_iter().map(|(kind, text)| (0, Passage { kind, text })))
+    }
+
     fn prepare_passages<'a>(&mut self, passages: impl Iterator<Item = (u32, Passage<'a>)>) -> Document {
         if self.vocabulary.size() > LARGEST_VOCABULARY {
             *self = Self::default();

@@ -25,7 +25,7 @@ pub struct Fields {
     pub chat: Field,
     /// Absent from a title's document.
     pub chunk: Field,
-    /// The chat again, only in a title's document, so that a new title can replace it.
+    /// The chat again, only in a title's document, so that a new title can replace it. For labels it is negated.
     pub title_of: Field,
     pub length: Field,
     pub passages: Field,

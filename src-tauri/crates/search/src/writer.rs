@@ -56,6 +56,12 @@ impl Writer {
         self.add_under(chat, (self.fields.title_of, chat), Preparer::default().prepare_title(title))
     }
 
+    /// Makes these the only words, beside its own, under which `chat` is found: a title and a card that it was given.
+    pub fn set_labels(&mut self, chat: i64, title: &str, card: &str) -> Result<()> {
+        self.remove(self.fields.title_of, -chat)?;
+        self.add_under(chat, (self.fields.title_of, -chat), Preparer::default().prepare_labels(title, card))
+    }
+
     pub fn remove_chunk(&mut self, chunk: i64) -> Result<()> {
         self.remove(self.fields.chunk, chunk)
     }

@@ -2,6 +2,7 @@
 
 mod app;
 mod coordination;
+mod digests;
 mod embeddings;
 mod model;
 
@@ -12,6 +13,7 @@ use serde::Deserialize;
 
 pub use self::app::AppSettings;
 pub use self::coordination::*;
+pub use self::digests::*;
 pub use self::embeddings::*;
 pub use self::model::*;
 use crate::prices::Rates;
@@ -25,6 +27,9 @@ pub struct Config {
     pub coordination: Coordination,
     pub model: ModelSettings,
     pub dream: DreamSettings,
+    pub recaps: RecapSettings,
+    pub handoffs: HandoffSettings,
+    pub explore: ExploreSettings,
     pub power: Power,
     /// Each context's folders. What is learned in one context stays out of the others.
     pub contexts: BTreeMap<String, Vec<PathBuf>>,

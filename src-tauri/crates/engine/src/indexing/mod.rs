@@ -8,6 +8,7 @@
 
 mod catch_up;
 mod claims;
+mod digests;
 mod erase;
 mod gate;
 mod health;

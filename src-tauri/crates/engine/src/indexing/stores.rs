@@ -18,7 +18,7 @@ use crate::Api;
 
 /// Goes up whenever a decoder reads old records differently or the layout of events changes. Every index is then built
 /// again, which is how a better reader reaches old chats.
-const DECODING_VERSION: u32 = 2;
+const DECODING_VERSION: u32 = 3;
 
 pub(super) struct Stores<'lock> {
     pub archive: Archive,
@@ -43,6 +43,7 @@ impl<'lock> Stores<'lock> {
         let full_text = recall_search::Writer::open(&places.full_text())?;
         let mut stores = Self { archive, index, full_text, lock };
         stores.let_full_text_catch_up()?;
+        stores.follow_digests()?;
         Ok(stores)
     }
 
@@ -81,8 +82,11 @@ impl<'lock> Stores<'lock> {
             }
         }
         for chat in chats {
-            if let Some(title) = self.index.chat(chat)?.and_then(|chat| chat.title) {
+            if let Some(title) = self.index.own_title(chat)? {
                 self.full_text.set_title(chat.0, &title)?;
+            }
+            if let Some(labels) = self.index.labels(chat)? {
+                self.search_by(chat, &labels)?;
             }
         }
         self.commit_full_text()

@@ -8,7 +8,7 @@ use recall_core::failure::failures;
 use recall_core::{Context, Result};
 use recall_search::snippet::{self, Highlighter};
 use recall_search::{Hit, Passage, PassageKind, Query, RankedChat, Ranking, Respelling, Scope, Searcher};
-use recall_store::index::{ChatKey, ChunkKey, IndexedChat};
+use recall_store::index::{ChatKey, ChunkKey, IndexedChat, Labels};
 
 use super::found::MOST_HITS;
 use super::{Audience, Correction, FoundChat, Search, SearchHit, SearchMode, SearchResults, SearchRole};
@@ -86,8 +86,8 @@ impl Search<'_> {
             if let Some(seq) = ranked.nearest {
                 hits.splice(..0, self.hit_by_meaning(&chat, seq, highlighter)?);
             }
-            let title = ranked.hits.iter().any(|hit| hit.kind == PassageKind::Title).then(|| self.title(&chat));
-            let title = title.and_then(|title| marked_snippet(&title, highlighter));
+            let is_labelled = ranked.hits.iter().any(|hit| hit.chunk.is_none());
+            let title = if is_labelled { self.label_snippet(&chat, highlighter)? } else { None };
             if (!hits.is_empty() || title.is_some())
                 && let Some(found) = self.entry(&mut chats, &top)
             {
@@ -96,6 +96,18 @@ impl Search<'_> {
             }
         }
         Ok(chats)
+    }
+
+    /// The match in a chat's title, or else in the card that a model wrote about it.
+    fn label_snippet(&self, chat: &IndexedChat, highlighter: &mut Highlighter) -> Result<Option<String>> {
+        let Labels { headline, prose, .. } = self.index.labels(chat.key)?.unwrap_or_default();
+        let is_held = |text: &str| self.screen.as_ref().is_some_and(|screen| screen.reason(&chat.id, text).is_some());
+        let texts = [Some(self.title(chat)), self.index.own_title(chat.key)?, prose, headline];
+        Ok(texts
+            .into_iter()
+            .flatten()
+            .filter(|text| !is_held(text))
+            .find_map(|text| marked_snippet(&text, highlighter)))
     }
 
     fn hits(&self, chat: &IndexedChat, places: &[Hit], highlighter: &mut Highlighter) -> Result<Vec<SearchHit>> {

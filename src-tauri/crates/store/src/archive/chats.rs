@@ -96,7 +96,7 @@ impl Archive {
         self.change("DELETE FROM erasures WHERE chat = ?1", [chat.to_string()])
     }
 
-    /// Deletes a chat's records, and what models said about it. Should its sources change, they are read from their start.
+    /// Deletes a chat's records, its digests and what models said about it. Should its sources change, they are read from their start.
     pub fn remove_chat(&self, chat: &ChatId) -> Result<()> {
         for sql in [
             "DELETE FROM chunks WHERE chat IN (SELECT key FROM chats WHERE id = ?1)",
@@ -104,6 +104,7 @@ impl Archive {
             "DELETE FROM chats WHERE id = ?1",
             "DELETE FROM questions WHERE key IN (SELECT question FROM question_chats WHERE chat = ?1)",
             "DELETE FROM candidates WHERE chat = ?1",
+            "DELETE FROM digests WHERE chat = ?1",
             "DELETE FROM readings WHERE chat = ?1",
             "UPDATE sources SET position = NULL WHERE key IN (SELECT source FROM holdings WHERE chat = ?1)",
         ] {

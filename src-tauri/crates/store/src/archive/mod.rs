@@ -4,6 +4,7 @@
 
 mod chats;
 mod chunks;
+mod digests;
 mod folders;
 mod learning;
 mod policies;
@@ -25,8 +26,10 @@ pub use self::sources::{KnownSource, SourceRead, SourceTotals};
 use crate::columns::Time;
 use crate::database::{self, Schema};
 
-const SCHEMA: Schema =
-    Schema { name: "the archive", migrations: &[include_str!("1.sql"), include_str!("learning.sql")] };
+const SCHEMA: Schema = Schema {
+    name: "the archive",
+    migrations: &[include_str!("1.sql"), include_str!("learning.sql"), include_str!("digests.sql")],
+};
 
 /// What is changed lasts once [`Self::commit`] returns.
 pub struct Archive {
@@ -58,9 +61,9 @@ impl Archive {
         self.change("UPDATE archive SET rules = ?1", [version])
     }
 
-    /// Puts each string in the JSON that models answered through today's redaction rules.
+    /// Puts each string in models' answers and in digests through today's redaction rules.
     pub fn redact_answers_again(&self) -> Result<()> {
-        for (table, column) in [("questions", "answer"), ("candidates", "candidate")] {
+        for (table, column) in [("questions", "answer"), ("candidates", "candidate"), ("digests", "digest")] {
             let sql = format!(
                 "SELECT {table}.rowid, node.fullkey, node.atom
                  FROM {table}, json_tree(iif(json_valid({column}), {column}, 'null')) AS node WHERE node.type = 'text'"

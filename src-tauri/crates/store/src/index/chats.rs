@@ -9,7 +9,11 @@ use rusqlite::{Row, params};
 use super::{ChatKey, Index};
 use crate::columns::{Parsed, Time, bounds};
 
-const COLUMNS: &str = "key, id, root, title, folder, project, branch, remote, parent, subagent_type, forked_from, \
+const COLUMNS: &str = "key, id, root, \
+                       coalesce((SELECT name FROM labels WHERE chat = key), title, \
+                                (SELECT headline FROM labels WHERE chat = key), \
+                                (SELECT headline FROM cards WHERE chat = key)), \
+                       folder, project, branch, remote, parent, subagent_type, forked_from, \
                        headless, started, updated, messages, events, failures, first_prompt, restored";
 
 /// A title that stands in for a missing one is about this many characters.
@@ -21,7 +25,7 @@ pub struct IndexedChat {
     pub id: ChatId,
     /// The name of the root that it was read from.
     pub root: String,
-    /// What the agent or the person called it. See [`Self::heading`].
+    /// What the person called it, or else the agent, or else its card. See [`Self::heading`].
     pub title: Option<String>,
     pub folder: Option<String>,
     /// The last part of `folder`.

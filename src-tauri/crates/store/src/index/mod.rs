@@ -3,6 +3,7 @@
 //! Invariant: the index is a function of the archive. It is never migrated, only built again.
 
 mod chats;
+mod digests;
 mod events;
 mod folders;
 mod links;
@@ -14,6 +15,7 @@ use recall_core::{Places, Result};
 use rusqlite::Connection;
 
 pub use self::chats::{ChatFilter, IndexedChat};
+pub use self::digests::Labels;
 pub use self::events::Chunk;
 pub use self::folders::FolderGroup;
 pub use self::links::{KeptLinks, Wrote};

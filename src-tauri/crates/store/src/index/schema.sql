@@ -76,3 +76,9 @@ CREATE TABLE commits (
 -- Which chats wrote each commit, and how many lines each chat wrote in all. Both only save working it out again.
 CREATE TABLE links (sha TEXT PRIMARY KEY, packed BLOB NOT NULL);
 CREATE TABLE written (chat INTEGER PRIMARY KEY, events INTEGER NOT NULL, lines INTEGER NOT NULL);
+
+-- The archive's titles and written cards, as far as they list and find a chat. `digest` is the key of the latest there.
+CREATE TABLE labels (chat INTEGER PRIMARY KEY, digest INTEGER NOT NULL, name TEXT, headline TEXT, prose TEXT);
+
+-- The card that was extracted from a chat's first `events`, as JSON. Cards are made after indexing, never during it.
+CREATE TABLE cards (chat INTEGER PRIMARY KEY, events INTEGER NOT NULL, headline TEXT, card TEXT NOT NULL);

@@ -228,7 +228,7 @@ impl IndexWriter {
                 [chat.0],
             )?;
         }
-        for table in ["chunks", "decoders", "files", "commits", "written"] {
+        for table in ["chunks", "decoders", "files", "commits", "written", "labels", "cards"] {
             self.change(&format!("DELETE FROM {table} WHERE chat = ?1"), [chat.0])?;
         }
         self.change("DELETE FROM links", [])?;

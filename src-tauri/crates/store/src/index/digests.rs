@@ -1,0 +1,63 @@
+//! What digests add to the index: the cards that were extracted from chats, and the archive's titles and written cards.
+
+use recall_core::Result;
+use recall_core::digest::Card;
+use rusqlite::params;
+
+use super::{ChatKey, Index, IndexWriter};
+
+/// The words that the person or a model gave a chat.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    /// The person's title.
+    pub name: Option<String>,
+    /// The headline of a model's card.
+    pub headline: Option<String>,
+    /// The rest of that card.
+    pub prose: Option<String>,
+}
+
+impl Index {
+    pub fn labels(&self, chat: ChatKey) -> Result<Option<Labels>> {
+        let read =
+            |row: &rusqlite::Row<'_>| Ok(Labels { name: row.get(0)?, headline: row.get(1)?, prose: row.get(2)? });
+        Ok(self.rows("SELECT name, headline, prose FROM labels WHERE chat = ?1", [chat.0], read)?.pop())
+    }
+
+    /// The key of the archive's latest digest that the labels have followed.
+    pub fn last_label(&self) -> Result<i64> {
+        Ok(self.connection.query_row("SELECT coalesce(max(digest), 0) FROM labels", [], |row| row.get(0))?)
+    }
+
+    /// The title that the chat has in its agent.
+    pub fn own_title(&self, chat: ChatKey) -> Result<Option<String>> {
+        Ok(self.rows("SELECT title FROM chats WHERE key = ?1", [chat.0], |row| row.get(0))?.pop().flatten())
+    }
+
+    /// The card that was extracted from exactly this many events of the chat.
+    pub fn extracted_card(&self, chat: ChatKey, events: u32) -> Result<Option<Card>> {
+        let sql = "SELECT card FROM cards WHERE chat = ?1 AND events = ?2";
+        let json: Option<String> = self.rows(sql, params![chat.0, events], |row| row.get(0))?.pop();
+        Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
+    }
+
+    /// The chats whose extracted card covers all of their events.
+    pub fn carded_chats(&self) -> Result<Vec<ChatKey>> {
+        let sql = "SELECT chat FROM cards JOIN chats ON key = chat WHERE cards.events = chats.events";
+        self.rows(sql, [], |row| row.get(0).map(ChatKey))
+    }
+}
+
+impl IndexWriter {
+    /// `digest` is the key in the archive of the digest that brought the change.
+    pub fn put_labels(&self, chat: ChatKey, digest: i64, labels: &Labels) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO labels VALUES (?1, ?2, ?3, ?4, ?5)";
+        self.change(sql, params![chat.0, digest, labels.name, labels.headline, labels.prose])
+    }
+
+    /// Nothing is stored for a chat that has been erased meanwhile.
+    pub fn put_extracted_card(&self, chat: ChatKey, events: u32, card: &Card) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO cards SELECT key, ?2, nullif(?3, ''), ?4 FROM chats WHERE key = ?1";
+        self.change(sql, params![chat.0, events, card.headline, serde_json::to_string(card)?])
+    }
+}
