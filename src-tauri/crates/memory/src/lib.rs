@@ -1,7 +1,8 @@
-//! Notes, and the nightly run that writes them.
+//! Notes and the nightly run that writes them, and digests of single chats.
 //!
 //! Invariant: the files are the truth. A model only proposes, and what the person wrote or deleted always stands.
 
+pub mod digest;
 pub mod dream;
 pub mod graph;
 mod hazard;

@@ -1,0 +1,88 @@
+//! A handoff in the chat's own words. It ranks next to nothing, so a hook has the time to make one.
+
+use itertools::Itertools;
+use recall_core::digest::{CardStatus, Handoff};
+use recall_core::event::{Event, EventKind, ToolKind};
+use recall_core::failure::failures;
+
+use super::ending::{LONGEST_SENTENCE, ending};
+use super::story::{self, Story, Turn};
+use super::task::task;
+use super::{artifacts, cues, prose};
+
+const TURNS_TOLD: usize = 4;
+const MOST_FINDINGS: usize = 2;
+const MOST_CONSTRAINTS: usize = 4;
+const MOST_FAILURES: usize = 2;
+/// A longer prompt is mostly pasted, and what it forbids is not the person's wish.
+const LONGEST_TYPED: usize = 2000;
+
+/// `folder` is where the chat started. Every edited file counts as an open change until a commit follows it.
+pub fn handoff(events: &[Event], folder: Option<&str>) -> Handoff {
+    let story = Story::of(events);
+    let Some((last, earlier)) = story.turns.split_last() else { return Handoff::default() };
+    let finished = earlier.iter().rev().map(ending).filter(|ending| ending.status != CardStatus::Interrupted);
+    let mut done = finished.take(TURNS_TOLD - 1).map(|ending| ending.outcome.join(" ")).collect_vec();
+    done.reverse();
+    let (end, mut in_flight) = (ending(last), Vec::new());
+    match end.status {
+        CardStatus::Done | CardStatus::Partial => done.push(end.outcome.join(" ")),
+        CardStatus::Blocked => in_flight.push(end.outcome.join(" ")),
+        CardStatus::Interrupted => {
+            let outcome = end.outcome.join(" ");
+            in_flight.extend(findings(last).into_iter().filter(|finding| !outcome.contains(finding)));
+            in_flight.push(outcome);
+        }
+    }
+    let commits = artifacts::commits(&story);
+    done.extend((!commits.is_empty()).then(|| format!("Committed {}.", commits.join(", "))));
+    let uncommitted = story.steps().rev().take_while(|step| !matches!(step, EventKind::Commit(_))).collect_vec();
+    Handoff {
+        task: task(&story).text,
+        done,
+        in_flight,
+        next: end.next,
+        gotchas: constraints(&story).into_iter().chain(standing_failures(events)).collect(),
+        open_changes: artifacts::changed_files(uncommitted.into_iter().rev(), folder),
+    }
+}
+
+/// The causes that the agent named and the changes that it reported, in a turn that it did not finish.
+fn findings(turn: &Turn<'_>) -> Vec<String> {
+    let is_finding = |text: &str| (cues::is_cause(text) || cues::is_change(text)) && !cues::is_intent(text);
+    latest_sentences(turn.replies(), MOST_FINDINGS, is_finding)
+}
+
+fn constraints(story: &Story<'_>) -> Vec<String> {
+    latest_sentences(
+        story.requests().filter(|prompt| prompt.len() <= LONGEST_TYPED),
+        MOST_CONSTRAINTS,
+        cues::is_constraint,
+    )
+}
+
+fn latest_sentences<'chat>(
+    messages: impl DoubleEndedIterator<Item = &'chat str>,
+    most: usize,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Vec<String> {
+    let of_message = |message| {
+        let all = prose::sentences(message);
+        let wanted = all.iter().positions(|sentence| is_wanted(&sentence.text));
+        wanted.rev().map(|place| prose::whole(&all, place, LONGEST_SENTENCE)).collect_vec()
+    };
+    messages.rev().flat_map(of_message).unique().take(most).collect_vec().into_iter().rev().collect()
+}
+
+/// The latest commands that failed and never succeeded afterwards.
+fn standing_failures(events: &[Event]) -> Vec<String> {
+    let command = |seq: u32| {
+        let call = story::call(&events[seq as usize].kind)?;
+        let is_notable = call.kind == ToolKind::Shell && artifacts::is_notable(&call.subject);
+        is_notable.then(|| artifacts::command_line(&call.subject))
+    };
+    let standing = failures(events).into_iter().rev().filter(|failure| !failure.fixed);
+    let told = standing.filter_map(|failure| Some((command(failure.seq)?, failure.error)));
+    let latest = told.unique_by(|(command, _)| command.clone()).take(MOST_FAILURES).collect_vec();
+    latest.into_iter().rev().map(|(command, error)| format!("`{command}` failed: {error}")).collect()
+}
