@@ -1,10 +1,10 @@
-//! What an agent's own files and variables say about its chats: which ones run, which one calls, and how to resume one.
+//! What an agent's own files and variables say about its chats: which ones run, which one calls, and how to open one.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use recall_core::{Agent, ChatId, Environment, Root};
+use recall_core::{Agent, ChatId, Environment, Result, Root};
 use serde_json::{Map, Value};
 
 use crate::claude;
@@ -69,6 +69,22 @@ pub fn resume(chat: &ChatId, root: &Root) -> Option<Resume> {
     });
     let arguments = arguments.iter().map(|argument| argument.replace("{id}", chat.native())).collect();
     Some(Resume { program, arguments, variable })
+}
+
+/// The program and arguments that open a new chat with `prompt`, which must not start with a dash.
+pub fn start(agent: Agent, prompt: &str) -> Option<(&'static str, Vec<String>)> {
+    let (program, arguments) = profile(agent).start.split_first()?;
+    Some((program, arguments.iter().copied().chain([prompt]).map(str::to_owned).collect()))
+}
+
+/// Puts `title` on a chat in its agent's own list, if `source` is its transcript. Only Claude Code's can be named.
+pub fn name(chat: &ChatId, source: &Path, title: &str) -> Result<()> {
+    if chat.agent() == Agent::Claude { claude::naming::name(chat.native(), source, title) } else { Ok(()) }
+}
+
+/// Whether subagents of this type read a repository and report on it.
+pub fn is_explorer(subagent_type: &str) -> bool {
+    ["explore", "explorer", "codebase_investigator"].iter().any(|name| subagent_type.eq_ignore_ascii_case(name))
 }
 
 #[cfg(test)]

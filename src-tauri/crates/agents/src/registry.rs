@@ -31,6 +31,8 @@ pub(crate) struct Profile {
     pub siblings: Option<Siblings>,
     /// The command that resumes a chat, with `{id}` for its native id. Empty if the agent has none.
     pub resume: &'static [&'static str],
+    /// The command that opens a new chat, before its first prompt. Empty if the agent takes none.
+    pub start: &'static [&'static str],
     /// The variable that tells a shell command which chat runs it.
     pub chat_variable: Option<&'static str>,
     pub wire: Wire,

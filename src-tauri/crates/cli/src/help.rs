@@ -10,9 +10,12 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("Now", &["status", "resolve", "changes", "snapshots", "worktree"]),
     (
         "Chats",
-        &["search", "recent", "show", "open", "tui", "why", "links", "cost", "stats", "projects", "index", "embed"],
+        &[
+            "search", "recent", "show", "open", "rename", "tui", "recap", "handoff", "why", "links", "cost", "stats",
+            "projects", "index", "embed",
+        ],
     ),
-    ("Memory", &["dream", "memory", "rules"]),
+    ("Memory", &["dream", "memory", "explore", "rules"]),
     ("Your data", &["forget", "private"]),
     ("Set-up", &["setup", "install", "uninstall", "autopilot", "doctor", "model", "schedule", "daemon", "completions"]),
     ("For agents", &["hook", "serve"]),

@@ -4,6 +4,7 @@
 
 mod agent;
 mod chat_id;
+pub mod child;
 pub mod config;
 pub mod digest;
 mod environment;

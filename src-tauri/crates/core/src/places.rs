@@ -48,6 +48,11 @@ impl Places {
         self.data.join("live.db")
     }
 
+    /// A line for each chat, from its recap card.
+    pub fn chat_list(&self) -> PathBuf {
+        self.data.join("INDEX.md")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.data.join("recall.log")
     }
@@ -68,7 +73,9 @@ impl Places {
         const BEGINNINGS: [&str; 8] =
             ["archive.db", "connections.", "engine.", "index.db", "indexing.", "live.db", "recall.log", "vectors.db"];
         let name = path.strip_prefix(&self.data).ok().and_then(Path::to_str).unwrap_or_default();
-        NAMES.contains(&name) || BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
+        path == self.chat_list()
+            || NAMES.contains(&name)
+            || BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
     }
 
     /// Where a damaged index is set aside.

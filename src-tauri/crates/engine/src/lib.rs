@@ -7,6 +7,7 @@ pub mod chats;
 pub mod connections;
 pub mod coordination;
 pub mod cost;
+pub mod digests;
 pub mod embed;
 pub mod indexing;
 pub mod instructions;

@@ -38,7 +38,7 @@ impl ResumeCommand {
         command
     }
 
-    fn shell_line(&self, is_set: impl Fn(&str) -> bool) -> Result<String> {
+    pub(crate) fn shell_line(&self, is_set: impl Fn(&str) -> bool) -> Result<String> {
         let setting = match &self.variable {
             Some((name, Some(value))) => format!("{name}={} ", shlex::try_quote(value)?),
             Some((name, None)) if is_set(name) => format!("env -u {name} "),

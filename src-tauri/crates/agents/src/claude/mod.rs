@@ -2,6 +2,7 @@
 
 pub(crate) mod hook;
 pub(crate) mod install;
+pub(crate) mod naming;
 pub(crate) mod profile;
 pub(crate) mod reader;
 pub mod retention;

@@ -8,6 +8,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: RootVariable::named("CLAUDE_CONFIG_DIR"),
     siblings: Some(Siblings::Beside { chats: "projects", sign_in: &[".claude.json", ".credentials.json"] }),
     resume: &["claude", "--resume", "{id}"],
+    start: &["claude"],
     chat_variable: Some("CLAUDE_CODE_SESSION_ID"),
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

@@ -8,6 +8,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: RootVariable::named("CODEX_HOME"),
     siblings: Some(Siblings::Beside { chats: "sessions", sign_in: &["auth.json"] }),
     resume: &["codex", "resume", "{id}"],
+    start: &["codex"],
     chat_variable: Some("CODEX_SESSION_ID"),
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

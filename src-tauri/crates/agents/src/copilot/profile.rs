@@ -7,6 +7,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: RootVariable::named("COPILOT_HOME"),
     siblings: None,
     resume: &["copilot", "--resume={id}"],
+    start: &["copilot", "--interactive"],
     chat_variable: Some("COPILOT_AGENT_SESSION_ID"),
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

@@ -7,6 +7,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: None,
     siblings: None,
     resume: &["cursor-agent", "--resume", "{id}"],
+    start: &["cursor-agent"],
     chat_variable: None,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

@@ -7,6 +7,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: RootVariable::named("DSH_HOME"),
     siblings: None,
     resume: &[],
+    start: &[],
     chat_variable: None,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

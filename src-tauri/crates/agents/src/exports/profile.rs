@@ -11,6 +11,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: None,
     siblings: None,
     resume: &[],
+    start: &[],
     chat_variable: None,
     wire: Wire { caller: |_| None, moment: |_, _| None, hears_notes: |_| false, reply: |_, _| None, silent: "" },
     connector: Connector {

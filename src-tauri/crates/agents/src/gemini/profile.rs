@@ -7,6 +7,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: Some(RootVariable { name: "GEMINI_CLI_HOME", inner: Some(".gemini") }),
     siblings: None,
     resume: &["gemini", "--resume", "{id}"],
+    start: &["gemini", "--prompt-interactive"],
     chat_variable: None,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

@@ -11,6 +11,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: RootVariable::named("HERMES_HOME"),
     siblings: Some(Siblings::Within("profiles")),
     resume: &["hermes", "--resume", "{id}"],
+    start: &[],
     chat_variable: None,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

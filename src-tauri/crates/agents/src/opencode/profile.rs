@@ -9,6 +9,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: None,
     siblings: None,
     resume: &["opencode", "--session", "{id}"],
+    start: &["opencode", "--prompt"],
     chat_variable: None,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

@@ -7,6 +7,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: RootVariable::named("PI_CODING_AGENT_DIR"),
     siblings: None,
     resume: &["pi", "--session", "{id}"],
+    start: &["pi"],
     chat_variable: Some("PI_SESSION_ID"),
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

@@ -7,6 +7,7 @@ pub(crate) static PROFILE: Profile = Profile {
     root_variable: RootVariable::named("CODEBUDDY_CONFIG_DIR"),
     siblings: None,
     resume: &[],
+    start: &[],
     chat_variable: None,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,

@@ -8,7 +8,9 @@ mod daemon;
 mod doctor;
 mod dream;
 mod embed;
+mod explore;
 mod forget;
+mod handoff;
 mod held;
 mod index;
 mod install;
@@ -19,6 +21,7 @@ mod model;
 mod open;
 mod private;
 mod projects;
+mod recap;
 mod recent;
 mod resolve;
 mod rules;
@@ -69,6 +72,12 @@ enum Command {
     Open(open::Args),
     /// Search as you type, and resume a chat
     Tui(tui::Args),
+    /// Give a chat a title of your own
+    Rename(recap::RenameArgs),
+    /// Sum up what a chat was asked and how it ended
+    Recap(recap::Args),
+    /// Show where a chat stands, or start another agent on it
+    Handoff(handoff::Args),
     /// Name the chats behind a file, some of its lines or a commit
     Why(why::Args),
     /// Link commits to the chats that wrote them, ahead of time
@@ -87,6 +96,8 @@ enum Command {
     Dream(dream::Args),
     /// Browse, search and correct your notes
     Memory(memory::Args),
+    /// List and find the reports of explore subagents
+    Explore(explore::Args),
     /// Show which agent reads which instruction file, and share their rules
     Rules(rules::Args),
     /// Erase a chat or a project from Recall for good
@@ -135,6 +146,10 @@ impl Cli {
             Command::Show(args) => show::run(api, args),
             Command::Open(args) => open::run(api, args),
             Command::Tui(args) => tui::run(api, args),
+            Command::Rename(args) => recap::rename(api, args),
+            Command::Recap(args) => recap::run(api, args),
+            Command::Handoff(args) => handoff::run(api, args),
+            Command::Explore(args) => explore::run(api, args),
             Command::Why(args) => why::run(api, args),
             Command::Links(args) => links::run(api, args),
             Command::Cost(args) => cost::run(api, args),

@@ -41,12 +41,12 @@ pub fn start(resume: &ResumeCommand) -> Result<()> {
 }
 
 #[cfg(unix)]
-fn become_process(mut command: Command) -> io::Error {
+pub fn become_process(mut command: Command) -> io::Error {
     std::os::unix::process::CommandExt::exec(&mut command)
 }
 
 #[cfg(not(unix))]
-fn become_process(mut command: Command) -> io::Error {
+pub fn become_process(mut command: Command) -> io::Error {
     match command.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),
         Err(error) => error,

@@ -5,6 +5,7 @@ use recall_core::text::{clip, one_line};
 use recall_core::{Agent, Result};
 use recall_engine::Api;
 use recall_engine::chats::{ChatQuery, ChatSummary};
+use recall_engine::digests::UnfinishedChat;
 
 use crate::terminal::{self, ACCENT, Align, DIM, WARN, paint};
 
@@ -12,6 +13,9 @@ use crate::terminal::{self, ACCENT, Align, DIM, WARN, paint};
 pub struct Args {
     #[command(flatten)]
     filters: Filters,
+    /// Only chats that broke off, gave up or left work to do
+    #[arg(long)]
+    unfinished: bool,
     /// How many chats to list
     #[arg(long, short = 'n', default_value_t = 20)]
     limit: u32,
@@ -53,7 +57,12 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     let query = args.filters.query()?;
     let is_filtered = query != ChatQuery::default();
     super::index::catch_up(api)?;
-    let chats = api.recent(&ChatQuery { limit: Some(args.limit), ..query }, &ZonedDateTime::now())?;
+    let (query, now) = (ChatQuery { limit: Some(args.limit), ..query }, ZonedDateTime::now());
+    if args.unfinished {
+        let unfinished = api.unfinished(&query, &now)?;
+        return if args.json { terminal::print_json(&unfinished) } else { print_unfinished(&unfinished) };
+    }
+    let chats = api.recent(&query, &now)?;
     if args.json {
         return terminal::print_json(&chats);
     }
@@ -81,4 +90,21 @@ pub fn print_chats(chats: &[ChatSummary]) -> Result<()> {
         &[Align::Left, Align::Left, Align::Left, Align::Right],
         &Vec::from_iter(chats.iter().map(row)),
     )
+}
+
+fn print_unfinished(unfinished: &[UnfinishedChat]) -> Result<()> {
+    if unfinished.is_empty() {
+        terminal::notice("No chat is unfinished.");
+    }
+    let row = |UnfinishedChat { chat, status, outcome, next }: &UnfinishedChat| {
+        vec![
+            paint(DIM, &chat.updated),
+            paint(ACCENT, terminal::short_id(&chat.chat_id, unfinished.iter().map(|other| &other.chat.chat_id))),
+            clip(&one_line(chat.project.as_deref().unwrap_or("-")), 20).into_owned(),
+            super::recap::status(*status),
+            clip(&chat.title, 44).into_owned(),
+            paint(DIM, clip(&one_line(next.first().unwrap_or(outcome)), 60)),
+        ]
+    };
+    terminal::print_table(&[], &Vec::from_iter(unfinished.iter().map(row)))
 }

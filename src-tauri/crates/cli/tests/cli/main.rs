@@ -5,6 +5,7 @@ mod chats;
 mod conventions;
 mod coordination;
 mod cost;
+mod digests;
 mod dream;
 mod durability;
 mod embed;

@@ -23,6 +23,7 @@ impl Api {
             self.nudge_autopilot();
         }
         let reply = self.coordinate(Roots::InUse, now, |coordinator, _| coordinator.answer(&call, started))?;
+        self.digest_after_hook(&call);
         Ok(hook::reply(&call, &reply))
     }
 

@@ -32,6 +32,7 @@ pub(super) fn finish(api: &Api, stores: &mut Stores<'_>) -> Result<()> {
     Vectors::existing(api.places())?.map_or(Ok(()), |vectors| vectors.erase(&keys))?;
     stores::remove_if_there(&api.places().damaged_index())?;
 
+    api.erase_digests(&stores.archive, &chats)?;
     api.erase_from_live(&chats)?;
 
     let is_about_them = |line: &str| chats.iter().any(|chat| line.contains(chat.native()));

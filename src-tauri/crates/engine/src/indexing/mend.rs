@@ -22,6 +22,7 @@ pub(super) fn redact_again(api: &Api, archive: &Archive, lock: &IndexingLock) ->
     if version < RULES_VERSION && archive.extent()?.0 > 0 {
         stores::discard_index(api.places(), lock)?;
         stores::remove_if_there(&api.places().damaged_index())?;
+        stores::remove_if_there(&api.places().chat_list())?;
         archive.chats_under_old_rules()?.iter().try_for_each(|chat| redact_chat_again(archive, chat))?;
         archive.redact_answers_again()?;
         match Live::existing(api.places()).and_then(|live| live.map_or(Ok(()), |live| live.redact_again())) {

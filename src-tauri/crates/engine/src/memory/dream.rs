@@ -92,7 +92,12 @@ impl Api {
             progress: watch.progress,
             report: DreamReport::default(),
         };
-        run.dream(Stages { extract: options.max_chats.unwrap_or(usize::MAX), consolidate: !options.extract_only })
+        let stages = Stages { extract: options.max_chats.unwrap_or(usize::MAX), consolidate: !options.extract_only };
+        let report = run.dream(stages)?;
+        if report.stopped.is_none() && options.max_chats.is_none() {
+            self.write_cards_after_dream(&mut session, &archive, watch.notice, now)?;
+        }
+        Ok(DreamReport { spending: session.spending(), ..report })
     }
 
     /// Runs if a night has come since the last nightly run, unless it must wait for power or for a pause to end.

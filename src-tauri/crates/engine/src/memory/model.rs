@@ -250,7 +250,7 @@ impl Api {
 }
 
 impl ModelView {
-    pub(super) fn of(model: &Model) -> Self {
+    pub(crate) fn of(model: &Model) -> Self {
         // A short prompt, since a long one may have a higher price.
         let per_million = |tokens| model.price.as_ref().map(|price| price.dollars(&tokens, SystemClock.now()) * 1e3);
         let (input, output) =

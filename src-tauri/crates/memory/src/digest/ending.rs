@@ -10,6 +10,7 @@ use super::prose::{self, Sentence, fit};
 use super::story::Turn;
 use super::{artifacts, rank};
 
+pub(super) const BROKE_OFF: &str = "Stopped before a closing reply.";
 pub(super) const LONGEST_SENTENCE: usize = 260;
 /// A closing reply up to this length is its own summary.
 const LONGEST_QUOTED_WHOLE: usize = 300;
@@ -105,7 +106,7 @@ fn interrupted(turn: &Turn<'_>) -> Ending {
     let stoppage = turn.last_notices().find(|notice| cues::is_stoppage(notice));
     let opening = match (stoppage, turn.has_work() || !said.is_empty()) {
         (Some(notice), _) => format!("Stopped by: {}.", one_line(notice).trim_end_matches('.')),
-        (None, true) => "Stopped before a closing reply.".to_owned(),
+        (None, true) => BROKE_OFF.to_owned(),
         (None, false) => "The last prompt has no reply.".to_owned(),
     };
     let finding = said.iter().rposition(|sentence| !cues::is_intent(&sentence.text) && sentence.words() >= 4);

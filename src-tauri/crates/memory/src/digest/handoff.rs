@@ -5,7 +5,7 @@ use recall_core::digest::{CardStatus, Handoff};
 use recall_core::event::{Event, EventKind, ToolKind};
 use recall_core::failure::failures;
 
-use super::ending::{LONGEST_SENTENCE, ending};
+use super::ending::{BROKE_OFF, LONGEST_SENTENCE, ending};
 use super::story::{self, Story, Turn};
 use super::task::task;
 use super::{artifacts, cues, prose};
@@ -29,9 +29,9 @@ pub fn handoff(events: &[Event], folder: Option<&str>) -> Handoff {
         CardStatus::Done | CardStatus::Partial => done.push(end.outcome.join(" ")),
         CardStatus::Blocked => in_flight.push(end.outcome.join(" ")),
         CardStatus::Interrupted => {
-            let outcome = end.outcome.join(" ");
+            let outcome = end.outcome.iter().filter(|sentence| *sentence != BROKE_OFF).join(" ");
             in_flight.extend(findings(last).into_iter().filter(|finding| !outcome.contains(finding)));
-            in_flight.push(outcome);
+            in_flight.extend(Some(outcome).filter(|outcome| !outcome.is_empty()));
         }
     }
     let commits = artifacts::commits(&story);

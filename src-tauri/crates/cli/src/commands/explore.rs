@@ -1,0 +1,107 @@
+//! `recall explore` and `recall eval explore`
+
+use std::io::Write;
+
+use jiff::Timestamp;
+use recall_core::text::{clip, count, one_line};
+use recall_core::{Result, time};
+use recall_engine::Api;
+use recall_engine::digests::ExplorationSummary;
+
+use crate::terminal::{self, ACCENT, Align, BOLD, DIM, paint};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the reports that are kept, newest first
+    List,
+    /// Keep the reports of all past explore subagents
+    Backfill,
+    /// Print the report that an agent would get for a task in this folder
+    Find {
+        #[arg(required = true)]
+        task: Vec<String>,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct EvalArgs {
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    super::index::catch_up(api)?;
+    let now = Timestamp::now();
+    match args.action.unwrap_or(Action::List) {
+        Action::List => list(&api.explorations(now)?, args.json, now),
+        Action::Backfill => {
+            let kept = api.backfill_explorations(now)?;
+            if args.json {
+                return terminal::print_json(&kept);
+            }
+            Ok(writeln!(
+                terminal::stdout(),
+                "Added {}, of {} in all.",
+                count(kept.added as usize, "report"),
+                kept.total
+            )?)
+        }
+        Action::Find { task } => match api.earlier_exploration(&api.environment().folder, &task.join(" "), now)? {
+            found if args.json => terminal::print_json(&found),
+            Some(found) => Ok(writeln!(terminal::stdout(), "{}", found.text)?),
+            None => {
+                terminal::notice("No earlier report of this repository covers that task.");
+                Ok(())
+            }
+        },
+    }
+}
+
+pub fn eval(api: &Api, args: EvalArgs) -> Result<()> {
+    super::index::catch_up(api)?;
+    let replay = api.replay_explorations(Timestamp::now())?;
+    if args.json {
+        return terminal::print_json(&replay);
+    }
+    let row = |name: &str, part: u32, whole: u32, of: &str| {
+        let share = (100 * part).checked_div(whole).map(|share| format!("{share}% of {of}")).unwrap_or_default();
+        vec![paint(BOLD, name), part.to_string(), paint(DIM, share)]
+    };
+    let rows = [
+        row("Explorations", replay.explorations, 0, ""),
+        row("With an earlier one", replay.with_earlier, replay.explorations, "all"),
+        row("Served a report", replay.served, replay.with_earlier, "those"),
+        row("It named a needed file", replay.useful, replay.served, "those"),
+        row("Needed files named", replay.files_named, replay.files_needed, "the files that they read"),
+    ];
+    terminal::print_table(&[Align::Left, Align::Right], &rows)
+}
+
+fn list(reports: &[ExplorationSummary], json: bool, now: Timestamp) -> Result<()> {
+    if json {
+        return terminal::print_json(&reports);
+    }
+    if reports.is_empty() {
+        terminal::notice("No explore subagent has made a report yet.");
+    }
+    let row = |report: &ExplorationSummary| {
+        vec![
+            paint(DIM, time::ago(Timestamp::from_second(report.made_at).unwrap_or(now), now)),
+            paint(ACCENT, &report.chat_id),
+            clip(&one_line(report.project.as_deref().unwrap_or("-")), 20).into_owned(),
+            paint(DIM, format!("{:.7}", report.commit.as_deref().unwrap_or("-"))),
+            clip(&one_line(&report.task), 60).into_owned(),
+        ]
+    };
+    terminal::print_table(&[], &reports.iter().map(row).collect::<Vec<_>>())
+}

@@ -1,0 +1,129 @@
+//! `handoff`, and what a starting chat is handed.
+
+use jiff::{SignedDuration, Timestamp};
+use recall_core::Environment;
+use recall_core::hook::Start;
+use recall_engine::Api;
+use recall_testkit::{Home, LiveChat, Repo, Transcript};
+use serde_json::json;
+
+use super::{PLANTED, SECRET, configure, eventually, refund_chat};
+use crate::home;
+use crate::stores::{data, database};
+
+/// A chat that did one thing, and was cut off in the next.
+fn cut_off(home: &Home) -> (Repo, Transcript) {
+    let repo = home.repo("shop", &[("src/refund.py", "a\n"), ("cart.py", "fee = 5\n")]);
+    let mut chat = refund_chat(home, repo.path());
+    chat.prompt(&format!("Now raise the fee. Never touch the invoices. DB_PASS={SECRET}")).edit("cart.py", "5", "6");
+    chat.reply(PLANTED).failed_shell("make check", "error: the fee is capped", 2);
+    chat.reply("The check fails because `MAX_FEE` is 5. Let me raise the cap.").read("limits.py", "MAX_FEE = 5");
+    repo.write("cart.py", "fee = 6\n");
+    (repo, chat)
+}
+
+/// What the chat is handed at this start, this many days from now.
+fn handed(home: &Home, chat: &LiveChat<'_>, start: Start, days: i64) -> String {
+    let source = match start {
+        Start::Compacted => "compact",
+        Start::Resumed => "resume",
+        Start::New | Start::Cleared => "startup",
+    };
+    let payload = chat.payload("SessionStart", json!({"source": source})).to_string();
+    let call =
+        recall_agents::hook::parse(chat.transcript.agent().parse().unwrap(), payload.as_bytes()).unwrap().unwrap();
+    let (api, now) = (Api::new(Environment::in_home(home.path())), Timestamp::now());
+    let handed = api.handoff_for(&call, now + SignedDuration::from_hours(24 * days)).unwrap();
+    handed.map(|handed| handed.text).unwrap_or_default()
+}
+
+#[test]
+fn a_handoff_says_where_the_chat_stands() {
+    let home = home();
+    let (_repo, chat) = cut_off(&home);
+    let handoff = home.recall(&["handoff", &chat.id(), "--json"]).json();
+    assert!(handoff["task"].as_str().unwrap().contains("Later: Now raise the fee."));
+    assert!(handoff["done"][0].as_str().unwrap().starts_with("I've fixed the refund total."));
+    assert!(handoff["in_flight"][0].as_str().unwrap().contains("because `MAX_FEE` is 5"));
+    assert_eq!(handoff["next"], json!(["Let me raise the cap."]));
+    assert_eq!(
+        handoff["gotchas"],
+        json!(["Never touch the invoices.", "`make check` failed: error: the fee is capped"])
+    );
+    assert_eq!(handoff["open_changes"], json!(["cart.py"]));
+
+    refund_chat(&home, "code/blog").hours_ago(1).turn("Go on", "Done.");
+    let written = |days| home.recall(&["handoff", "--all", "--days", days, "--json"]);
+    assert_eq!(written("2").json().as_array().unwrap().len(), 2);
+    assert!(written("31").fails(2).contains("1 to 30"));
+}
+
+#[cfg(unix)]
+#[test]
+fn another_agent_is_started_on_it() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = home();
+    let (repo, chat) = cut_off(&home);
+    let agent = home.write("bin/codex", "#!/bin/sh\nprintf '%s %s\\n%s' \"${PWD##*/}\" $# \"$1\"\n");
+    std::fs::set_permissions(agent, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let to = |agent| {
+        let mut command = home.recall_command(&["handoff", &chat.id(), "--to", agent]);
+        recall_testkit::Ran::of(command.env("PATH", home.join("bin")), b"")
+    };
+    let started = to("codex").ok();
+    let prompt = started.strip_prefix("shop 1\n").unwrap();
+    assert!(prompt.contains("Never touch the invoices.") && !prompt.contains("zqplant"), "{prompt}");
+
+    let next = home.codex(repo.path()).prompt(prompt).id();
+    home.recall(&["index"]).ok();
+    assert_eq!(crate::stores::said(&home, &next), [format!("Carry on with the work of chat {}.", chat.id())]);
+    assert!(to("gemini").fails(1).contains("install Gemini"));
+    assert!(to("dsh").fails(1).contains("recall handoff"));
+}
+
+#[test]
+fn after_compaction_it_is_ready_with_nothing_indexed() {
+    let home = home();
+    let chat = LiveChat::new(&home, cut_off(&home).1);
+    assert_eq!(handed(&home, &chat, Start::Compacted, 0), "");
+    configure(&home, "[handoffs]\nenabled = true\n");
+    let text = handed(&home, &chat, Start::Compacted, 0);
+    assert!(text.contains("- \"Let me raise the cap.\"") && text.contains("\"cart.py\""), "{text}");
+    assert!(!text.contains(SECRET) && !text.contains("zqplant") && !data(&home, "archive.db").exists());
+}
+
+#[test]
+fn it_leaves_out_what_was_said_in_private() {
+    let home = home();
+    configure(&home, "[handoffs]\nenabled = true\n");
+    let mut chat = LiveChat::new(&home, cut_off(&home).1);
+    home.recall(&["private", "on"]).ok();
+    chat.transcript.at(Timestamp::now()).prompt("Never mention the zqmerger");
+    assert_eq!(handed(&home, &chat, Start::Compacted, 0), "");
+    home.recall(&["private", "off"]).ok();
+    let text = handed(&home, &chat, Start::Compacted, 0);
+    assert!(text.contains("raise the fee") && !text.contains("zqmerger"), "{text}");
+}
+
+#[test]
+fn one_written_at_compaction_serves_a_resume_and_a_new_chat_for_30_days() {
+    let home = home();
+    configure(&home, "[handoffs]\nenabled = true\n");
+    let (repo, transcript) = cut_off(&home);
+    let mut chat = LiveChat::new(&home, transcript);
+    let [new, elsewhere] = [repo.path(), home.path()].map(|folder| LiveChat::new(&home, home.codex(folder)));
+    assert_eq!(handed(&home, &chat, Start::Resumed, 0), "");
+
+    chat.hook("SessionStart", json!({"source": "compact"}));
+    eventually(|| data(&home, "index.db").exists() && !handed(&home, &new, Start::New, 0).is_empty());
+    assert!(handed(&home, &new, Start::New, 29).contains(&format!("recall handoff \"{}\"", chat.id())));
+    assert!(handed(&home, &chat, Start::Resumed, 29).contains("Never touch the invoices."));
+    assert_eq!(handed(&home, &elsewhere, Start::New, 0), "");
+    assert_eq!(handed(&home, &new, Start::New, 30) + &handed(&home, &chat, Start::Resumed, 30), "");
+
+    let api = Api::new(Environment::in_home(home.path()));
+    api.handoff_all(1, Timestamp::now() + SignedDuration::from_hours(24 * 30)).unwrap();
+    let kept = database(&home, "archive.db").query_row("SELECT count(*) FROM digests", [], |row| row.get::<_, u32>(0));
+    assert_eq!(kept.unwrap(), 0);
+}
