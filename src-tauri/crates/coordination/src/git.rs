@@ -10,7 +10,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use recall_core::{Context, Environment, Error, Result};
+use recall_core::{Context, Environment, Error, Result, child};
 
 const HARMLESS_SETTINGS: [(&str, &str); 6] = [
     ("core.fsmonitor", "false"),
@@ -83,7 +83,7 @@ impl<'a> Git<'a> {
 
     /// Git as the person has set it up, hooks and signing included. Only for a write that they asked for.
     pub(crate) fn plain(&self) -> Command {
-        let mut command = Command::new("git");
+        let mut command = child::command("git");
         command
             .current_dir(&self.folder)
             .env_clear()
@@ -92,8 +92,6 @@ impl<'a> Git<'a> {
         for name in REDIRECTIONS {
             command.env_remove(name);
         }
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000); // No console window.
         command
     }
 

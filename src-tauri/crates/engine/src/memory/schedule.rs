@@ -4,12 +4,11 @@
 //! the engine does, and the two never both run in one night.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use jiff::Timestamp;
 use jiff::civil::Time;
 use recall_core::config::{Amount, KeySource};
-use recall_core::{Context, Environment, Error, Result};
+use recall_core::{Context, Environment, Error, Result, child};
 use recall_store::private;
 use serde::Serialize;
 use ts_rs::TS;
@@ -106,7 +105,7 @@ impl Api {
     /// Runs commands in turn until one fails.
     fn run_all(&self, commands: &[Vec<String>]) -> Result<()> {
         for words in commands {
-            let mut command = Command::new(&words[0]);
+            let mut command = child::command(&words[0]);
             let output = command.args(&words[1..]).env_clear().envs(&self.environment.variables).output();
             let output = output.with_context(|| format!("cannot run {}", words[0]))?;
             if !output.status.success() {

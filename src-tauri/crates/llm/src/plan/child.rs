@@ -19,6 +19,7 @@ pub(super) fn run(command: &mut Command, input: &str, patience: Duration) -> io:
     stdin.write_all(input.as_bytes())?;
     stdin.rewind()?;
     command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    #[cfg(unix)]
     let _tether = tether(command)?;
     let (mut child, started) = (Running(command.spawn()?), Instant::now());
     let status = loop {
@@ -63,16 +64,9 @@ fn tether(command: &mut Command) -> io::Result<Tether> {
     use std::os::unix::process::CommandExt;
     use std::process::Stdio;
 
-    let mut shell = Command::new("/bin/sh");
+    let mut shell = recall_core::child::command("/bin/sh");
     shell.args(["-c", "read -r line; kill -s KILL 0"]).env_clear().process_group(0);
     let shell = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     command.process_group(shell.id().cast_signed());
     Ok(Tether(shell))
-}
-
-#[cfg(windows)]
-fn tether(command: &mut Command) -> io::Result<()> {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW);
-    Ok(())
 }

@@ -55,7 +55,7 @@ pub(crate) fn call(
     let run = || -> io::Result<Option<Ended>> {
         // An empty folder has no project whose instructions the program could pick up.
         let folder = tempfile::TempDir::with_prefix("recall-model-")?;
-        let mut command = Command::new(program);
+        let mut command = recall_core::child::command(program);
         command.env_clear().envs(&environment.variables).current_dir(&folder);
         KEY_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
         if is_claude {
