@@ -22,4 +22,4 @@ pub mod roots;
 pub mod transcript;
 mod workbuddy;
 
-pub use claude::retention;
+pub use claude::{retention, status_line};

@@ -67,6 +67,11 @@ impl Places {
         self.data.join("backups")
     }
 
+    /// The folder for a copy of the `recall` command, when its own place can change.
+    pub fn command(&self) -> PathBuf {
+        self.data.join("command")
+    }
+
     /// Whether Recall gave this name to something in the data folder. The folder may hold other things too.
     pub fn is_ours(&self, path: &Path) -> bool {
         const NAMES: [&str; 7] = ["backups", "clock", "config.toml", "dream.lock", "keys", "models", "search"];
@@ -74,6 +79,7 @@ impl Places {
             ["archive.db", "connections.", "engine.", "index.db", "indexing.", "live.db", "recall.log", "vectors.db"];
         let name = path.strip_prefix(&self.data).ok().and_then(Path::to_str).unwrap_or_default();
         path == self.chat_list()
+            || path == self.command()
             || NAMES.contains(&name)
             || BEGINNINGS.iter().any(|beginning| name.starts_with(beginning))
     }

@@ -15,6 +15,7 @@ pub(crate) const CONNECTOR: Connector = Connector {
             Entry::mcp_server(site.settings.join(".claude.json")),
             Entry::new(Part::Hook, site.file("settings.json"), HOOKS),
             Entry::skill(&site.root.path),
+            Entry::new(Part::StatusLine, site.file("settings.json"), super::status_line::Setting),
         ]
     },
     review,

@@ -7,3 +7,4 @@ pub(crate) mod profile;
 pub(crate) mod reader;
 pub mod retention;
 pub(crate) mod sessions;
+pub mod status_line;

@@ -30,7 +30,7 @@ pub(crate) const CONNECTOR: Connector = Connector {
 const HOOKS: HookList = HookList {
     agent: Agent::Codex,
     layout: Layout::Numbered,
-    shell: Shell::NATIVE,
+    shell: Shell::Native,
     guarded: false,
     events: &[
         ("SessionStart", None),
@@ -97,8 +97,18 @@ impl Shape for Server {
 
     fn remove(&self, text: &str, _: &Path) -> Result<String> {
         let mut document = parse(text)?;
+        let before = document.to_string();
         let removed = document.get_mut("mcp_servers").and_then(|servers| servers.as_table_like_mut()?.remove("recall"));
-        Ok(removed.map_or_else(|| text.to_owned(), |_| document.to_string()))
+        let Some(removed) = removed else { return Ok(text.to_owned()) };
+        let mut after = document.to_string();
+        // The parser counts the comments above a table as part of it, but they are the person's.
+        let above = removed.as_table().and_then(|table| table.decor().prefix()?.as_str());
+        if let Some(comments) = above.filter(|above| above.contains('#')) {
+            let lines = before.split_inclusive('\n').zip(after.split_inclusive('\n'));
+            let place: usize = lines.take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum();
+            after.insert_str(place, comments);
+        }
+        Ok(after)
     }
 }
 

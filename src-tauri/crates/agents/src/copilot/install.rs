@@ -30,7 +30,7 @@ const SERVER: Server = Server {
 const HOOKS: HookList = HookList {
     agent: Agent::Copilot,
     layout: Layout::Flat,
-    shell: Shell::NATIVE,
+    shell: Shell::Native,
     guarded: true,
     events: &[
         ("SessionStart", None),

@@ -26,7 +26,7 @@ const EDITS_AND_SHELL: Option<&str> = Some("Write|Delete|Shell");
 const HOOKS: HookList = HookList {
     agent: Agent::Cursor,
     layout: Layout::Flat,
-    shell: Shell::NATIVE,
+    shell: Shell::Native,
     guarded: true,
     events: &[
         ("sessionStart", None),

@@ -13,7 +13,7 @@ pub(crate) const CONNECTOR: Connector =
 
 const HOOKS: HookList = HookList {
     agent: Agent::Dsh,
-    shell: Shell::NATIVE,
+    shell: Shell::Native,
     events: &[
         ("SessionStart", None),
         ("UserPromptSubmit", None),

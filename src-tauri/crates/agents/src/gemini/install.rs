@@ -23,7 +23,7 @@ pub(crate) const CONNECTOR: Connector = Connector {
 const HOOKS: HookList = HookList {
     agent: Agent::Gemini,
     layout: Layout::Grouped,
-    shell: Shell::NATIVE,
+    shell: Shell::Native,
     guarded: true,
     events: &[
         ("SessionStart", None),

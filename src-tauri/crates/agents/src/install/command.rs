@@ -1,59 +1,98 @@
-//! The shell command of a hook entry: writing it for an agent's shell, and recognising it again.
+//! The shell command of an entry: writing it for an agent's shell, and recognising it again.
 
 use std::path::{Path, PathBuf};
 
-use recall_core::{Agent, Context, Result};
+use recall_core::{Context, Result};
+
+/// PowerShell takes each of these for a single quote. One that is doubled stands for itself.
+const POWERSHELL_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Platform {
+    Unix,
+    Windows,
+}
+
+/// The shell in which an agent runs a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shell {
+    /// A POSIX shell everywhere, which on Windows is Git Bash.
     Posix,
-    PowerShell,
+    /// PowerShell on Windows, and a POSIX shell elsewhere.
+    Native,
+}
+
+impl Platform {
+    pub const HERE: Self = if cfg!(windows) { Self::Windows } else { Self::Unix };
+
+    /// Windows takes either slash, and only the forward one means the same in every shell.
+    fn spell(self, path: &str) -> String {
+        match self {
+            Self::Unix => path.to_owned(),
+            Self::Windows => path.replace(r"\\?\UNC\", r"\\").replace(r"\\?\", "").replace('\\', "/"),
+        }
+    }
+
+    /// The words of a command, without their quotes.
+    pub fn words(self, command: &str) -> Option<Vec<String>> {
+        let command = self.spell(command);
+        let call = command.split_once("& '").filter(|(before, _)| matches!(before.trim(), "" | "try {"));
+        let Some((before, quoted)) = call else { return shlex::split(&command) };
+        let (mut program, mut rest) = (String::new(), quoted.chars().peekable());
+        loop {
+            let character = rest.next()?;
+            if POWERSHELL_QUOTES.contains(&character) && rest.next_if_eq(&character).is_none() {
+                break;
+            }
+            program.push(character);
+        }
+        let after = shlex::split(&rest.collect::<String>())?;
+        Some([shlex::split(before)?, vec!["&".to_owned(), program], after].concat())
+    }
 }
 
 impl Shell {
-    /// For agents that use the platform's own shell. Claude Code uses Git Bash on Windows.
-    pub const NATIVE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Posix };
-
-    /// `guarded` is for agents that would take a missing program for a refusal.
-    pub fn hook_command(self, program: &Path, agent: Agent, guarded: bool) -> Result<String> {
-        let program = forward_slashes(&program.to_string_lossy());
-        let call = format!("{} hook --agent {agent}", self.program(&program)?);
-        Ok(match (guarded, self) {
-            (false, _) => call,
-            (true, Self::Posix) => format!("{call} || echo '{{}}'"),
-            (true, Self::PowerShell) => format!("try {{ {call} }} catch {{ '{{}}' }}"),
+    /// Runs `program` with `arguments`, which need no quotes. `guarded` is for agents that would take a missing program
+    /// for a refusal.
+    pub fn command(self, platform: Platform, program: &Path, arguments: &str, guarded: bool) -> Result<String> {
+        let is_powershell = (self, platform) == (Self::Native, Platform::Windows);
+        let path = platform.spell(&program.to_string_lossy());
+        // A bare path also works in a shell that the agent falls back to, such as cmd.
+        let word = if path.chars().all(|character| character.is_alphanumeric() || "/:._-".contains(character)) {
+            path
+        } else if is_powershell {
+            // Double quotes would expand `$`, and can be lost on the way into `powershell -Command`.
+            let doubled = |path: String, quote| path.replace(quote, &format!("{quote}{quote}"));
+            format!("& '{}'", POWERSHELL_QUOTES.into_iter().fold(path, doubled))
+        } else {
+            shlex::try_quote(&path).context("cannot quote the path of recall")?.into_owned()
+        };
+        Ok(match (guarded, is_powershell) {
+            (false, _) => format!("{word} {arguments}"),
+            (true, false) => format!("{word} {arguments} || echo '{{}}'"),
+            (true, true) => format!("try {{ {word} {arguments} }} catch {{ '{{}}' }}"),
         })
     }
-
-    fn program(self, path: &str) -> Result<String> {
-        let is_plain = path.chars().all(|character| character.is_ascii_alphanumeric() || "/:._-".contains(character));
-        Ok(match self {
-            _ if is_plain => path.to_owned(),
-            Self::Posix => shlex::try_quote(path).context("cannot quote the path of recall")?.into_owned(),
-            Self::PowerShell if path.contains(['$', '`']) => format!("& '{}'", path.replace('\'', "''")),
-            Self::PowerShell => format!("& \"{path}\""),
-        })
-    }
-}
-
-/// Windows takes either slash, and only this one means the same in every shell.
-fn forward_slashes(text: &str) -> String {
-    if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() }
 }
 
 /// The program of a command that is a hook of Recall's, in today's spelling or an older one.
-///
-/// A command that does anything else first is the person's own, even if it calls `recall hook` somewhere.
 pub(crate) fn hook_program(command: &str, ours: &Path) -> Option<PathBuf> {
-    let words = shlex::split(&forward_slashes(command))?;
-    let mut words = words.iter().map(String::as_str).skip_while(|word| matches!(*word, "try" | "{" | "&"));
-    let program = Path::new(words.next()?);
-    let is_hook = match words.next()? {
+    let (program, arguments) = recall_call(Platform::HERE, command, ours)?;
+    let is_hook = match arguments.first()?.as_str() {
         "hook" => true,
-        "status" | "context" => words.any(|word| word == "--hook"),
+        "status" | "context" => arguments.iter().any(|word| word == "--hook"),
         _ => false,
     };
-    (is_hook && is_recall(program, ours)).then(|| program.to_owned())
+    is_hook.then_some(program)
+}
+
+/// The program and the remaining words of a command that starts by running a `recall`.
+///
+/// A command that does anything else first is the person's own, even if it calls `recall` somewhere.
+pub(crate) fn recall_call(platform: Platform, command: &str, ours: &Path) -> Option<(PathBuf, Vec<String>)> {
+    let mut words = platform.words(command)?.into_iter().skip_while(|word| matches!(word.as_str(), "try" | "{" | "&"));
+    let program = PathBuf::from(words.next()?);
+    is_recall(&program, ours).then(|| (program, words.collect()))
 }
 
 pub(crate) fn is_recall(program: &Path, ours: &Path) -> bool {
@@ -67,13 +106,29 @@ mod tests {
     use super::*;
 
     #[rstest]
+    #[case(Shell::Native, r"C:\Users\Zoë\recall.exe", "C:/Users/Zoë/recall.exe hook")]
+    #[case(Shell::Native, r"\\?\C:\Program Files\recall.exe", "& 'C:/Program Files/recall.exe' hook")]
+    #[case(Shell::Native, r"C:\O'Neil’s $a`b\recall.exe", "& 'C:/O''Neil’’s $a`b/recall.exe' hook")]
+    #[case(Shell::Native, r"\\?\UNC\host\apps\recall.exe", "//host/apps/recall.exe hook")]
+    #[case(Shell::Posix, r"C:\Program Files\recall.exe", "'C:/Program Files/recall.exe' hook")]
+    #[case(Shell::Posix, r"C:\Users\O'Neil\recall.exe", "\"C:/Users/O'Neil/recall.exe\" hook")]
+    fn a_windows_path_is_quoted_for_the_agents_shell(#[case] shell: Shell, #[case] path: &str, #[case] expected: &str) {
+        assert_eq!(shell.command(Platform::Windows, Path::new(path), "hook", false).unwrap(), expected);
+    }
+
+    #[rstest]
     fn a_written_command_is_recognised(
-        #[values(Shell::Posix, Shell::PowerShell)] shell: Shell,
-        #[values("/bin/recall", "/Users/Zoë O'Neil/my apps/recall", "/a$b/recall")] program: &str,
-        #[values(false, true)] guarded: bool,
+        #[values(Shell::Posix, Shell::Native)] shell: Shell,
+        #[values(Platform::Unix, Platform::Windows)] platform: Platform,
     ) {
-        let command = shell.hook_command(Path::new(program), Agent::Gemini, guarded).unwrap();
-        assert_eq!(hook_program(&command, Path::new("/other")), Some(program.into()), "{command}");
+        for folder in ["/bin", "/Users/Zoë O'Neil/my apps", "/a$b 'n' c’s", "/R & 'D'/日本語 (x86)"] {
+            for guarded in [false, true] {
+                let program = Path::new(folder).join("recall");
+                let command = shell.command(platform, &program, "hook", guarded).unwrap();
+                let (found, arguments) = recall_call(platform, &command, Path::new("/other")).unwrap();
+                assert_eq!((found, arguments[0].as_str()), (program, "hook"), "{command}");
+            }
+        }
     }
 
     #[rstest]

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::command::hook_program;
 use super::json::{self, Document};
-use super::{Found, Shape, Shell};
+use super::{Found, Platform, Shape, Shell};
 
 #[derive(Clone, Copy)]
 pub(crate) struct HookList {
@@ -111,16 +111,18 @@ impl Shape for HookList {
         }
         let hooks = json::object_in(&document.top, "hooks")?;
         let mut spare = self.slots(&document, program);
+        let command =
+            self.shell.command(Platform::HERE, program, &format!("hook --agent {}", self.agent), self.guarded)?;
         for &(event, matcher) in self.events {
             let fits = |slot: &Slot| slot.event == event && slot.has_matcher(matcher);
             let can_be_rewritten = |slot: &Slot| slot.event == event && slot.is_alone();
-            let command = self.shell.hook_command(program, self.agent, self.guarded)?;
             let group = json::input(&self.group(event, matcher, &command));
             if let Some(slot) = spare.iter().position(fits).map(|at| spare.remove(at)) {
                 let written = json::value(&slot.handler, "command");
                 // The person may have quoted it differently, or written `~` or `$HOME`, which quotes would break.
-                if written.as_str().and_then(shlex::split) != shlex::split(&command) {
-                    json::set(&slot.handler, "command", &command.into());
+                if written.as_str().and_then(|written| Platform::HERE.words(written)) != Platform::HERE.words(&command)
+                {
+                    json::set(&slot.handler, "command", &command.as_str().into());
                 }
             } else if let Some(slot) = spare.iter().position(can_be_rewritten).map(|at| spare.remove(at)) {
                 slot.group.replace_with(group);

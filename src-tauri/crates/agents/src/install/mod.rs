@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-pub(crate) use self::command::{Shell, hook_program, is_recall};
+pub(crate) use self::command::{Platform, Shell, hook_program, is_recall, recall_call};
 pub(crate) use self::hook_list::{HookList, Layout};
 pub(crate) use self::own_file::OwnFile;
 pub(crate) use self::site::{Connector, read_json};
@@ -33,6 +33,8 @@ pub enum Part {
     Skill,
     /// Hermes's memory provider. It replaces the person's, so it is installed only when asked for.
     Memory,
+    /// Claude Code's status line. It is installed only when asked for, and never in place of the person's own.
+    StatusLine,
 }
 
 impl Part {
@@ -45,6 +47,7 @@ impl Part {
             Self::Hook => "hooks",
             Self::Skill => "skill",
             Self::Memory => "memory provider",
+            Self::StatusLine => "status line",
         }
     }
 }
@@ -80,6 +83,11 @@ pub(crate) trait Shape {
     fn events(&self) -> Vec<&'static str> {
         Vec::new()
     }
+
+    /// Whether the entry is the whole file, which then goes when the entry does.
+    fn is_whole_file(&self) -> bool {
+        false
+    }
 }
 
 impl Entry {
@@ -111,6 +119,10 @@ impl Entry {
 
     pub fn events(&self) -> Vec<&'static str> {
         self.shape.events()
+    }
+
+    pub fn is_whole_file(&self) -> bool {
+        self.shape.is_whole_file()
     }
 }
 

@@ -55,6 +55,10 @@ impl Shape for OwnFile {
     fn events(&self) -> Vec<&'static str> {
         self.events.to_vec()
     }
+
+    fn is_whole_file(&self) -> bool {
+        true
+    }
 }
 
 /// Agents load every file in a plugin folder, and every export of a file, so a plugin must be one file with one export.

@@ -22,14 +22,17 @@ fn removed(entry: &Entry, text: &str) -> String {
     entry.remove(text, Path::new(PROGRAM)).unwrap()
 }
 
-#[test]
-fn every_entry_is_found_once_added_and_gone_once_removed() {
+#[rstest]
+fn every_entry_is_found_once_added_and_gone_once_removed(
+    #[values(PROGRAM, "/home/Zoë O'Neil/$a #b: 日本語/recall")] program: &str,
+) {
     for entry in Agent::ALL.into_iter().flat_map(entries) {
         let find = |text: &str| entry.find(text, Path::new("/other/recall")).unwrap();
-        let text = added(&entry, "");
+        let added = |text: &str| entry.add(text, Path::new(program)).unwrap();
+        let text = added("");
         assert!(!find(&text).is_empty(), "{text}");
-        assert!(find(&text).iter().all(|found| [Found::Ours, Found::Runs(PROGRAM.into())].contains(found)), "{text}");
-        assert_eq!(added(&entry, &text), text);
+        assert!(find(&text).iter().all(|found| [Found::Ours, Found::Runs(program.into())].contains(found)), "{text}");
+        assert_eq!(added(&text), text);
         assert_eq!(find(&removed(&entry, &text)), [], "{text}");
     }
 }

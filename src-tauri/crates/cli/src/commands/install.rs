@@ -40,6 +40,9 @@ pub enum Only {
     Skill,
     /// Recall as Hermes's memory provider, in place of yours; installed only when named
     Memory,
+    /// Claude Code's status line, unless you have your own; installed only when named or accepted
+    #[value(alias = "status-line")]
+    Statusline,
     /// Claude Code keeps its transcripts for ten years; set only when named, and never undone
     Retention,
 }
@@ -51,6 +54,7 @@ pub fn parts(only: &[Only]) -> Option<Vec<Part>> {
         Only::Hook => Some(Part::Hook),
         Only::Skill => Some(Part::Skill),
         Only::Memory => Some(Part::Memory),
+        Only::Statusline => Some(Part::StatusLine),
         Only::Retention => None,
     };
     (!only.is_empty()).then(|| only.iter().filter_map(part).collect())
@@ -62,14 +66,17 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         parts: parts(&args.only),
         repoint: args.repoint,
         lengthen_retention: args.only.contains(&Only::Retention),
+        status_line: false,
         dry_run: args.dry_run,
     };
     if terminal::is_interactive() && args.only.is_empty() && !args.dry_run && !args.json {
         // Only with a root that is about to be connected, so that a no is not asked again at every run.
         let preview = api.install(&InstallRequest { dry_run: true, ..request.clone() })?;
+        let is_changing = |name: &String| preview.roots.iter().any(|root| root.root == *name && !root.files.is_empty());
         let mut offers = api.retention_offers();
-        offers.retain(|offer| preview.roots.iter().any(|root| root.root == offer.root && !root.files.is_empty()));
+        offers.retain(|offer| is_changing(&offer.root));
         request.lengthen_retention = offer_retention(&offers)?;
+        request.status_line = api.status_line_offers().iter().any(is_changing) && offer_status_line()?;
     }
     let report = api.install(&request)?;
     if args.json {
@@ -90,6 +97,10 @@ pub fn offer_retention(offers: &[RetentionOffer]) -> Result<bool> {
         &format!("Set cleanupPeriodDays to {}? Uninstalling does not undo this.", offer.proposed_days),
         false,
     )
+}
+
+pub fn offer_status_line() -> Result<bool> {
+    terminal::offer("Show the chat's address, limits, cost and collisions in Claude Code's status line?", true)
 }
 
 /// How a report reads.

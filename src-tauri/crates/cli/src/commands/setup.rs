@@ -28,6 +28,9 @@ pub struct Args {
     /// Make Claude Code keep its transcripts for ten years
     #[arg(long)]
     retention: bool,
+    /// Give Claude Code Recall's status line, unless you have your own
+    #[arg(long)]
+    statusline: bool,
     /// Link `recall` into ~/.local/bin if it is not on your PATH
     #[arg(long)]
     link: bool,
@@ -45,6 +48,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         autopilot: args.autopilot.then_some(true),
         repoint: args.repoint,
         lengthen_retention: args.retention,
+        status_line: args.statusline,
         link: args.link,
         ..SetupChoices::default()
     };
@@ -96,11 +100,13 @@ fn ask(api: &Api, choices: &mut SetupChoices) -> Result<()> {
     let others: Vec<_> =
         wanted.flat_map(|root| root.others.iter().map(|other| format!("{}, {other}", root.root))).collect();
     let retention: Vec<_> = plan.retention.into_iter().filter(|offer| !is_declined(&offer.root)).collect();
+    let lacks_status_line = plan.status_line.iter().any(|root| !is_declined(root));
     if !others.is_empty() {
         terminal::notice(others.join("\n"));
         choices.repoint = terminal::offer("Point these at this Recall?", false)?;
     }
     choices.lengthen_retention = choices.lengthen_retention || install::offer_retention(&retention)?;
+    choices.status_line = choices.status_line || (lacks_status_line && install::offer_status_line()?);
     if let Some(link) = plan.link.filter(|_| !choices.link) {
         let question =
             format!("`recall` is not on your PATH. Link it as {}?", api.environment().abbreviate(&link.path));

@@ -171,6 +171,18 @@ fn another_recall_is_reported_and_taken_over_only_on_request() {
     assert_eq!(json_in(&home, CLAUDE), json!({}));
 }
 
+#[test]
+fn a_file_that_held_only_another_recalls_entry_outlives_uninstall_with_its_comments() {
+    let theirs = "[mcp_servers.recall]\ncommand = \"/venv/bin/recall\"\nargs = [\"serve\"]\n";
+    for (above, below) in [("", ""), ("# model = 'x'\n\n", ""), ("model = 'x'\n# servers\n", "\n# mine\n[tui]\n")] {
+        let home = used(&[".codex/sessions"]);
+        home.write(".codex/config.toml", format!("{above}{theirs}{below}"));
+        home.recall(&["install", "--repoint"]).ok();
+        home.recall(&["uninstall"]).ok();
+        assert_eq!(home.read(".codex/config.toml"), format!("{above}{below}"));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn entries_name_the_link_on_the_path_and_block_nothing_once_it_is_gone() {

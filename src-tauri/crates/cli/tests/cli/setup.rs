@@ -134,6 +134,25 @@ fn doctor_warns_of_a_root_whose_files_yield_no_chat() {
     assert!(codex["problems"].to_string().contains("upgrade Recall"), "{codex:#}");
 }
 
+#[test]
+fn doctor_names_each_transcript_that_yields_nothing_and_no_other() {
+    let home = home();
+    home.claude("shop").turn("Raise shipping", "Done.").raw("torn {\n");
+    home.claude("shop").with_id("gone").turn("A secret", "Kept.").raw("torn {\n");
+    for (name, text) in [("junk", "not JSON\n"), ("newer", "{\"type\": \"turn-v2\"}\n"), ("just-opened", "")] {
+        home.write(format!(".claude/projects/shop/{name}.jsonl"), text);
+    }
+    home.recall(&["install"]).ok();
+    home.recall(&["forget", "gone", "--yes"]).ok();
+    let claude = row(&home, "claude");
+    let messages: Vec<_> = claude["problems"].as_array().unwrap().iter().map(|problem| &problem["message"]).collect();
+    let expected = [
+        "cannot read ~/.claude/projects/shop/junk.jsonl: it yields no message, only 1 damaged line",
+        "cannot read ~/.claude/projects/shop/newer.jsonl: it yields no message, only 1 unknown record",
+    ];
+    assert_eq!(messages, expected);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_chats_start_hands_autopilot_a_new_root() {

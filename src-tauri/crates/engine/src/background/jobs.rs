@@ -20,6 +20,11 @@ const JOBS: &[Job] = &[
         run: |api, now| api.tidy_live(now.timestamp()),
     },
     Job {
+        name: "follow-program",
+        cadence: Cadence::Every(SignedDuration::from_mins(5)),
+        run: |api, _| api.follow_program(),
+    },
+    Job {
         name: "autopilot",
         cadence: Cadence::Every(SignedDuration::from_mins(5)),
         run: |api, _| api.run_autopilot().map(drop),

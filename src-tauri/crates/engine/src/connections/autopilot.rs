@@ -4,10 +4,9 @@
 //! and never takes over another program's entry.
 
 use std::fs;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use recall_core::{Agent, Result};
+use recall_core::{Agent, Result, child};
 use recall_store::private;
 
 use super::editor::Editor;
@@ -50,6 +49,7 @@ impl Api {
         if editor.ledger.consent.is_empty() {
             editor.ledger.consent.extend(Agent::ALL.into_iter().flat_map(hook_kinds));
         }
+        editor.settle_program()?;
         let config = self.config()?;
         let mut roots = Vec::new();
         for site in self.sites().iter().filter(|site| self.passed_over(site, &config).is_none()) {
@@ -57,7 +57,7 @@ impl Api {
             let parts: Vec<Part> = Part::USUAL.into_iter().filter(|part| may_hook || *part != Part::Hook).collect();
             let mut report = RootReport::new(&site.root);
             editor.connect(site, &parts, false, &mut report);
-            log(&report);
+            log("autopilot", &report);
             roots.push(report);
         }
         editor.save_ledger()?;
@@ -73,9 +73,8 @@ impl Api {
         }
         let start = || -> Result<()> {
             private::open(&stamp)?.set_modified(std::time::SystemTime::now())?;
-            let mut worker = Command::new(std::env::current_exe()?);
-            worker.args(["autopilot", "run"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-            detach(&mut worker).spawn().map(drop).map_err(Into::into)
+            let mut worker = child::command(std::env::current_exe()?);
+            child::detach(worker.args(["autopilot", "run"])).spawn().map(drop).map_err(Into::into)
         };
         if let Err(error) = start() {
             tracing::warn!("autopilot cannot start: {error}");
@@ -83,23 +82,11 @@ impl Api {
     }
 }
 
-fn log(report: &RootReport) {
+pub(super) fn log(who: &str, report: &RootReport) {
     for file in &report.files {
-        tracing::info!("autopilot connected {}: {} in {}", report.root, file.what, file.path.display());
+        tracing::info!("{who} connected {}: {} in {}", report.root, file.what, file.path.display());
     }
     for problem in &report.problems {
-        tracing::warn!("autopilot cannot connect {}: {problem}", report.root);
+        tracing::warn!("{who} cannot connect {}: {problem}", report.root);
     }
-}
-
-/// Agents end a hook's process group when the hook is done.
-#[cfg(unix)]
-fn detach(command: &mut Command) -> &mut Command {
-    std::os::unix::process::CommandExt::process_group(command, 0)
-}
-
-#[cfg(windows)]
-fn detach(command: &mut Command) -> &mut Command {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NO_WINDOW)
 }

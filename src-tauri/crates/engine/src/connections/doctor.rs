@@ -161,10 +161,6 @@ impl Api {
             let message = format!("cannot read {}", self.environment.abbreviate(&file.path));
             row.note(Error::failed(message).cause(&file.reason).hint(remedy));
         }
-        if summary.chats == 0 && summary.unreadable.is_empty() && summary.skipped_lines + summary.unknown_records > 0 {
-            let files = text::count(summary.files as usize, "file");
-            row.note(Error::failed(format!("no chat could be read from its {files}")).hint(remedy));
-        }
         if let Some(more @ 1..) = summary.unreadable.len().checked_sub(MOST_UNREADABLE_FILES) {
             row.note(Error::failed(format!("cannot read {}", text::count(more, "more file"))).hint(remedy));
         }
@@ -218,7 +214,7 @@ fn examine_parts(row: &mut DoctorRow, site: &Site, editor: &Editor) {
             Part::Mcp => &mut row.parts.mcp,
             Part::Hook => &mut row.parts.hook,
             Part::Skill => &mut row.parts.skill,
-            Part::Memory => continue,
+            Part::Memory | Part::StatusLine => continue,
         };
         let standing = editor.standing(&entry);
         *slot = Some(slot.unwrap_or(true) && matches!(standing, Ok(Standing::Current | Standing::Outdated)));

@@ -37,7 +37,7 @@ impl<'a> Editor<'a> {
         lock.as_ref().map(File::lock).transpose().context("cannot lock the list of connections")?;
         // The ledger only refines what the agents' files say, so a damaged one must not stop `uninstall`.
         let ledger = Ledger::read(&api.places).inspect_err(|error| tracing::warn!("{error}")).unwrap_or_default();
-        let program = Program::find(&api.environment, &ledger.programs)?;
+        let program = Program::find(&api.environment, &api.places, &ledger.programs)?;
         Ok(Self { api, program, saved_ledger: ledger.clone(), ledger, lock, previews: BTreeMap::new() })
     }
 
@@ -49,6 +49,12 @@ impl<'a> Editor<'a> {
         let text = self.read(&settings_file::target(&entry.file));
         let standing = text.and_then(|text| self.program.standing(entry, &text.unwrap_or_default()));
         standing.map_err(|error| self.explain(error, &entry.file))
+    }
+
+    /// Whether `entry` names a place that this program has left.
+    pub fn is_left_behind(&self, entry: &Entry) -> bool {
+        let text = self.read(&settings_file::target(&entry.file)).unwrap_or_default();
+        text.is_some_and(|text| self.program.has_left(entry, &text))
     }
 
     /// Gives `file` the text that `edit` makes of its present one. `None` removes the file.

@@ -6,7 +6,7 @@ use recall_core::{Config, Result};
 use super::editor::{Editor, by_file};
 use super::ledger::hook_kinds;
 use super::program::Standing;
-use super::{ConnectionReport, InstallRequest, OtherEntry, Part, RootReport, named};
+use super::{ConnectionReport, InstallRequest, OtherEntry, Part, RootReport, named, status_line};
 use crate::Api;
 
 impl Api {
@@ -19,6 +19,7 @@ impl Api {
         let sites = named(self.sites(), &request.roots)?;
         let parts = request.parts.as_deref().unwrap_or(&Part::USUAL);
         let mut editor = Editor::open(self, request.dry_run)?;
+        editor.settle_program()?;
         let mut roots = Vec::new();
         for site in &sites {
             if !request.roots.is_empty() && !parts.is_empty() {
@@ -32,7 +33,12 @@ impl Api {
                 if request.lengthen_retention {
                     report.record(editor.lengthen_retention(site));
                 }
-                editor.connect(site, parts, request.repoint, &mut report);
+                let mut parts = parts.to_vec();
+                parts.extend(request.status_line.then_some(Part::StatusLine));
+                if request.parts.is_none() {
+                    parts.extend(editor.parts_left_behind(site));
+                }
+                editor.connect(site, &parts, request.repoint, &mut report);
             }
             roots.push(report);
         }
@@ -61,6 +67,9 @@ impl Editor<'_> {
         for entry in site.entries().into_iter().filter(|entry| parts.contains(&entry.part)) {
             match self.standing(&entry) {
                 Ok(Standing::Current) => {}
+                Ok(Standing::Other(None)) if entry.part == Part::StatusLine => {
+                    report.next_steps.push(status_line::KEPT.to_owned());
+                }
                 Ok(Standing::Other(program)) if !repoint => {
                     held_back.push(entry.part);
                     report.others.push(OtherEntry { part: entry.part, file: entry.file, program });

@@ -9,11 +9,14 @@ mod doctor;
 mod editor;
 mod install;
 mod ledger;
+mod location;
+mod moving;
 mod program;
 mod purge;
 mod retention;
 pub(crate) mod settings_file;
 mod setup;
+mod status_line;
 mod uninstall;
 mod views;
 
@@ -38,7 +41,8 @@ impl Api {
 
     /// The `recall` command, as another program should name it.
     pub(crate) fn command_path(&self) -> Result<std::path::PathBuf> {
-        Ok(program::Program::find(&self.environment, &Default::default())?.path)
+        let program = program::Program::find(&self.environment, &self.places, &Default::default())?;
+        program.provide().map(|()| program.path)
     }
 
     /// The roots worth showing: all but the default ones of agents that are not on this machine.

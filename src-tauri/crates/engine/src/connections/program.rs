@@ -1,17 +1,22 @@
 //! Which `recall` goes into an entry, and whether the one in an entry is this one.
 
 use std::collections::BTreeSet;
-use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
 use recall_agents::install::{Entry, Found};
-use recall_core::{Context, Environment, Error, Result};
+use recall_core::{Context, Environment, Error, Places, Result};
+
+use super::location::{self, command_name};
 
 /// Where installers link the command. An app started from the desktop may have none of them on its `PATH`.
 const USUAL_FOLDERS: [&str; 4] = ["~/.local/bin", "/opt/homebrew/bin", "/usr/local/bin", "/usr/bin"];
 
 pub(super) struct Program<'a> {
     pub path: PathBuf,
+    /// The command that belongs with this process.
+    command: PathBuf,
+    /// Where `command` is copied to, if its own place cannot be relied on.
+    copy: Option<PathBuf>,
     environment: &'a Environment,
     /// The paths by which this Recall went into entries before.
     former: BTreeSet<PathBuf>,
@@ -29,25 +34,37 @@ pub(super) enum Standing {
 }
 
 impl<'a> Program<'a> {
-    /// The command that belongs with this process, by a path that an upgrade will not change if there is one.
-    pub fn find(environment: &'a Environment, former: &BTreeSet<PathBuf>) -> Result<Self> {
+    /// The command that belongs with this process, by a path that an upgrade or a move will not change if there is one.
+    pub fn find(environment: &'a Environment, places: &Places, former: &BTreeSet<PathBuf>) -> Result<Self> {
         let running = std::env::current_exe().context("cannot tell where recall is installed")?;
-        let is_app = running.file_stem().is_some_and(|name| name == "recall-app");
-        let command = if is_app { running.with_file_name(command_name()) } else { running };
-        // An AppImage is mounted under a new name at each start.
-        let lasts = command.is_file() && environment.path("APPDIR").is_none_or(|mount| !command.starts_with(mount));
+        let command = location::command_of(&running);
+        // macOS names the link by which a program was started.
+        let real = dunce::canonicalize(&command).ok();
+        let copy = real.as_ref().filter(|real| location::is_in_bundle(real, environment));
+        let copy = copy.map(|_| places.command().join(command_name()));
         let usual = USUAL_FOLDERS.iter().map(|folder| environment.expand(folder).join(command_name()));
-        let mut installed = on_path(environment).chain(usual);
-        let path = if lasts {
-            installed.find(|path| is_same_file(path, &command)).or(Some(command))
-        } else {
-            installed.find(|path| path.is_file())
+        let mut installed = on_path(environment).chain(usual).map(lasting);
+        let path = match real {
+            Some(_) if copy.is_some() => copy.clone(),
+            Some(real) => installed.find(|path| is_same_file(path, &real)).or_else(|| Some(lasting(command.clone()))),
+            None => installed.find(|path| path.is_file()),
         };
         let path = path.filter(|path| path.to_str().is_some()).ok_or_else(|| {
             Error::failed("cannot find a `recall` command for agents to run")
                 .hint("install it beside the app or on your PATH, in a folder whose name is valid Unicode")
         })?;
-        Ok(Self { path, environment, former: former.clone() })
+        Ok(Self { path, command, copy, environment, former: former.clone() })
+    }
+
+    /// Brings the copy up to date, if there is to be one. Call it before anything is pointed at [`Self::path`].
+    pub fn provide(&self) -> Result<()> {
+        self.copy.as_ref().map_or(Ok(()), |copy| location::keep_copy(&self.command, copy))
+    }
+
+    /// Whether `entry` runs this Recall by a path that is gone, or will be after the next upgrade or move.
+    pub fn has_left(&self, entry: &Entry, text: &str) -> bool {
+        let is_old = |found: &Found| matches!(found, Found::Runs(program) if self.has_moved_from(program));
+        entry.find(text, &self.path).is_ok_and(|found| found.iter().any(is_old))
     }
 
     pub fn standing(&self, entry: &Entry, text: &str) -> Result<Standing> {
@@ -70,7 +87,7 @@ impl<'a> Program<'a> {
     /// Adds `entry`. If it already reaches this program by another path, that path stays, and with it Codex's trust.
     pub fn add(&self, entry: &Entry, text: &str) -> Result<String> {
         let spelled = entry.find(text, &self.path)?.into_iter().find_map(|found| match found {
-            Found::Runs(program) if self.is_this(&program) => Some(program),
+            Found::Runs(program) if self.is_this(&program) && !self.has_moved_from(&program) => Some(program),
             _ => None,
         });
         if let Some(program) = spelled {
@@ -88,7 +105,9 @@ impl<'a> Program<'a> {
     }
 
     fn has_moved_from(&self, program: &Path) -> bool {
-        self.was_ours(program) && !program.exists()
+        let is_in_bundle = self.copy.is_some() && is_same_file(program, &self.command);
+        let has_version = location::without_version(program).is_some_and(|path| is_same_file(&path, &self.path));
+        program != self.path && (is_in_bundle || has_version || (self.was_ours(program) && !program.exists()))
     }
 
     fn is_this(&self, written: &Path) -> bool {
@@ -98,7 +117,7 @@ impl<'a> Program<'a> {
             None if written.components().count() == 1 => on_path(self.environment).next(),
             None => Some(self.environment.expand(written)),
         };
-        resolved.is_some_and(|resolved| is_same_file(&resolved, &self.path))
+        resolved.is_some_and(|resolved| resolved == self.path || is_same_file(&resolved, &self.path))
     }
 }
 
@@ -109,8 +128,9 @@ pub(super) fn on_path(environment: &Environment) -> impl Iterator<Item = PathBuf
     folders.map(|folder| folder.join(command_name())).filter(|path| path.is_file())
 }
 
-fn command_name() -> String {
-    format!("recall{EXE_SUFFIX}")
+/// `path`, or a way to the same file that names no version.
+fn lasting(path: PathBuf) -> PathBuf {
+    location::without_version(&path).filter(|other| is_same_file(other, &path)).unwrap_or(path)
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -25,6 +25,8 @@ pub struct SetupChoices {
     pub autopilot: Option<bool>,
     pub repoint: bool,
     pub lengthen_retention: bool,
+    #[ts(as = "Option<bool>", optional)]
+    pub status_line: bool,
     /// Puts `recall` on the `PATH`.
     pub link: bool,
 }
@@ -40,6 +42,8 @@ pub struct SetupPlan {
     pub autopilot: bool,
     /// The roots whose agent deletes its chats within a year, before this plan.
     pub retention: Vec<RetentionOffer>,
+    /// The roots that could have Recall's status line, before this plan.
+    pub status_line: Vec<String>,
     /// Present when no `recall` was on the `PATH` and a link can put it there.
     pub link: Option<PathLink>,
 }
@@ -65,12 +69,13 @@ impl Api {
                 self.set_connects(&mut config, &site.root.name, connects, dry_run)?;
             }
         }
-        let retention = self.retention_offers();
+        let (retention, status_line) = (self.retention_offers(), self.status_line_offers());
         let preset = choices.preset.or(config.coordination.preset());
         let presets_differ = preset != config.coordination.preset();
         let request = InstallRequest {
             repoint: choices.repoint,
             lengthen_retention: choices.lengthen_retention,
+            status_line: choices.status_line,
             dry_run,
             ..InstallRequest::default()
         };
@@ -85,7 +90,7 @@ impl Api {
                 .transpose()?;
         }
         let autopilot = choices.autopilot.unwrap_or_else(|| self.autopilot_is_on());
-        Ok(SetupPlan { connections, chat_files, preset, autopilot, retention, link })
+        Ok(SetupPlan { connections, chat_files, preset, autopilot, retention, status_line, link })
     }
 
     fn link_offer(&self, program: &Path) -> Option<PathLink> {
@@ -105,6 +110,14 @@ impl Editor<'_> {
         #[cfg(unix)]
         let made = made.and_then(|()| std::os::unix::fs::symlink(&link.target, &link.path));
         made.with_context(|| format!("cannot link {}", link.path.display()))
+    }
+
+    /// Points our link at the program again, if that has moved.
+    pub fn mend_link(&mut self) -> Result<()> {
+        let is_ours = |link: &PathBuf| link.read_link().is_ok_and(|target| self.program.was_ours(&target));
+        let Some(path) = self.ledger.link.clone().filter(|link| is_ours(link) && !link.exists()) else { return Ok(()) };
+        self.remove_link()?;
+        self.make_link(&PathLink { path, target: self.program.path.clone() })
     }
 
     pub fn remove_link(&mut self) -> Result<()> {

@@ -89,6 +89,8 @@ impl Editor<'_> {
             return Ok(None);
         }
         let earlier = Backups::of(&self.api.places, &target).newest_first().find(|earlier| is_equivalent(earlier));
-        Ok(earlier.or_else(|| (!stripped.is_empty() || file.is_symlink()).then_some(stripped)))
+        // A file that Recall only shares stays, even with nothing left in it.
+        let stays = file.is_symlink() || !entries.iter().all(|entry| entry.is_whole_file());
+        Ok(earlier.or(stays.then_some(stripped)))
     }
 }

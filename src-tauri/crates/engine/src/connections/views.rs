@@ -19,6 +19,8 @@ pub struct InstallRequest {
     pub repoint: bool,
     /// Makes Claude Code keep its transcripts for longer. `uninstall` does not undo it.
     pub lengthen_retention: bool,
+    /// Also gives Claude Code Recall's status line, where it has none.
+    pub status_line: bool,
     pub dry_run: bool,
 }
 

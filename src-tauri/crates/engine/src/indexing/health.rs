@@ -1,11 +1,13 @@
 //! What `doctor` reports of the stores. Nothing here indexes or creates a file.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use recall_core::{Error, Result, text};
-use recall_store::archive::Archive;
-use recall_store::index::Index;
+use recall_store::archive::{Archive, FlawedSource};
+use recall_store::index::{ChatFilter, ChatKey, Index};
 
 use super::{IndexingLock, mend, stores};
 use crate::Api;
@@ -17,10 +19,9 @@ pub struct RootSummary {
     pub chats: u32,
     /// When it was last scanned in full.
     pub indexed_at: Option<Timestamp>,
-    /// The transcripts that are there now. Some files and no chats means a format that this release cannot read.
-    pub files: u32,
     pub skipped_lines: u32,
     pub unknown_records: u32,
+    /// The transcripts whose reading failed, or yielded nothing.
     pub unreadable: Vec<UnreadableFile>,
 }
 
@@ -30,21 +31,34 @@ pub struct UnreadableFile {
     pub reason: String,
 }
 
+impl UnreadableFile {
+    fn barren(source: FlawedSource) -> Self {
+        let flaws = [(source.skipped, "damaged line"), (source.unknown, "unknown record")].into_iter();
+        let mut flaws =
+            flaws.filter(|(number, _)| *number > 0).map(|(number, noun)| text::count(number as usize, noun));
+        Self { path: source.path, reason: format!("it yields no message, only {}", flaws.join(" and ")) }
+    }
+}
+
 impl Api {
     /// One summary for each root that was ever scanned.
     pub fn root_summaries(&self) -> Result<Vec<RootSummary>> {
         let Some(archive) = Archive::read_only(&self.places)? else { return Ok(Vec::new()) };
-        let chats = Index::open(&self.places)?.count_by_root()?;
+        let index = Index::open(&self.places)?;
+        let (chats, all) = (index.count_by_root()?, ChatFilter { subagents: true, ..ChatFilter::default() });
+        let eventful: HashSet<ChatKey> = index.keys(&all)?.into_iter().collect();
         let summarise = |(root, scanned): (String, Timestamp)| {
             let totals = archive.source_totals(&root)?;
+            let failed = totals.failures.into_iter().map(|(path, reason)| UnreadableFile { path, reason });
+            let mut barren = archive.flawed_sources(&root)?;
+            barren.retain(|source| !source.chats.iter().any(|chat| eventful.contains(chat)));
             Ok(RootSummary {
                 chats: chats.get(&root).copied().unwrap_or(0),
                 root,
                 indexed_at: Some(scanned),
-                files: totals.files,
                 skipped_lines: totals.skipped,
                 unknown_records: totals.unknown,
-                unreadable: totals.failures.into_iter().map(|(path, reason)| UnreadableFile { path, reason }).collect(),
+                unreadable: failed.chain(barren.into_iter().map(UnreadableFile::barren)).collect(),
             })
         };
         archive.scans()?.into_iter().map(summarise).collect()

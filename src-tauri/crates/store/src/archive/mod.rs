@@ -22,7 +22,7 @@ pub use self::chunks::{ChunkHeader, PackedRecords, Records};
 pub use self::learning::{Reading, StoredCandidate};
 pub use self::policies::PolicyKind;
 pub use self::questions::{ModelCall, QuestionState, StoredBatch};
-pub use self::sources::{KnownSource, SourceRead, SourceTotals};
+pub use self::sources::{FlawedSource, KnownSource, SourceRead, SourceTotals};
 use crate::columns::Time;
 use crate::database::{self, Schema};
 

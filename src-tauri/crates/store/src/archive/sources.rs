@@ -39,11 +39,19 @@ pub struct SourceRead {
 /// The sources of one root that are still there.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourceTotals {
-    pub files: u32,
     pub skipped: u32,
     pub unknown: u32,
     /// Each source whose last read failed, with the reason.
     pub failures: Vec<(PathBuf, String)>,
+}
+
+/// A transcript of which something was not understood.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FlawedSource {
+    pub path: PathBuf,
+    pub skipped: u32,
+    pub unknown: u32,
+    pub chats: Vec<ChatKey>,
 }
 
 impl Archive {
@@ -82,11 +90,26 @@ impl Archive {
     pub fn source_totals(&self, root: &str) -> Result<SourceTotals> {
         let sql = "SELECT path, problem FROM sources WHERE root = ?1 AND present AND problem IS NOT NULL ORDER BY path";
         let failures = self.rows(sql, [root], |row| Ok((row.get::<_, String>(0)?.into(), row.get(1)?)))?;
-        let sql = "SELECT count(*) FILTER (WHERE holds_messages), coalesce(sum(skipped), 0), coalesce(sum(unknown), 0)
-                   FROM sources WHERE root = ?1 AND present";
-        Ok(self.connection.query_row(sql, [root], |row| {
-            Ok(SourceTotals { files: row.get(0)?, skipped: row.get(1)?, unknown: row.get(2)?, failures })
-        })?)
+        let sql =
+            "SELECT coalesce(sum(skipped), 0), coalesce(sum(unknown), 0) FROM sources WHERE root = ?1 AND present";
+        Ok(self
+            .connection
+            .query_row(sql, [root], |row| Ok(SourceTotals { skipped: row.get(0)?, unknown: row.get(1)?, failures }))?)
+    }
+
+    /// Leaves out the transcripts of chats that were private or are erased, which have a reason to be empty.
+    pub fn flawed_sources(&self, root: &str) -> Result<Vec<FlawedSource>> {
+        let sql = "SELECT path, skipped, unknown, json_group_array(chats.key) FILTER (WHERE chats.key IS NOT NULL)
+                   FROM sources LEFT JOIN holdings ON source = sources.key LEFT JOIN chats ON id = holdings.chat
+                   WHERE sources.root = ?1 AND present AND holds_messages AND problem IS NULL AND skipped + unknown > 0
+                   GROUP BY sources.key
+                   HAVING count(holdings.chat) = count(chats.key) AND NOT total(chats.key IN (SELECT chat FROM omissions))
+                   ORDER BY path";
+        self.rows(sql, [root], |row| {
+            let chats: Vec<i64> = serde_json::from_str(&row.get::<_, String>(3)?).unwrap_or_default();
+            let (path, chats) = (row.get::<_, String>(0)?.into(), chats.into_iter().map(ChatKey).collect());
+            Ok(FlawedSource { path, skipped: row.get(1)?, unknown: row.get(2)?, chats })
+        })
     }
 
     /// When the last complete scan of each root began.
