@@ -1,8 +1,9 @@
 //! The tools that read the notes.
 
+use itertools::Itertools;
 use recall_core::text::quoted;
 use recall_core::{Error, Result};
-use recall_engine::memory::{GraphAnswer, GraphQuestion, NoteQuery, NoteView};
+use recall_engine::memory::{GraphAnswer, GraphQuestion, NoteQuery, NoteScope, NoteView};
 use recall_engine::search::Audience;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -43,7 +44,7 @@ impl Tool for MemorySearch {
     }
 }
 
-/// Read a whole note, with the chats that its rules come from.
+/// Read a whole note with its sources, or attach a context bank by its name.
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadNote {
     note_id: String,
@@ -54,7 +55,8 @@ impl Tool for ReadNote {
 
     fn call(self, call: &Call) -> Result<String> {
         call.api.check_memory_allowed(call.caller.as_ref(), &call.now)?;
-        Ok(block(rules(&call.api.note(&self.note_id, Audience::Agent, &call.now)?, true)))
+        let note = call.api.note(&self.note_id, Audience::Agent, &call.now)?;
+        Ok(block(if note.scope == NoteScope::Bank { bank(&note) } else { rules(&note, true) }))
     }
 }
 
@@ -78,6 +80,14 @@ fn rules(note: &NoteView, with_sources: bool) -> Vec<String> {
         format!("  {} ({}{seen}{sources})", quoted(&rule.text), rule.said_by.in_words())
     });
     [heading].into_iter().chain(rules).collect()
+}
+
+/// Quoted line by line, so that its headings and code keep their shape.
+fn bank(bank: &NoteView) -> Vec<String> {
+    let heading = inert(&format!("{} {} ({})", bank.id, quoted(&bank.title), bank.place));
+    let sources = bank.rules.iter().flat_map(|rule| &rule.sources).unique().map(|source| quoted(source)).join(", ");
+    let sources = (!sources.is_empty()).then(|| format!("Sources: {sources}"));
+    [heading].into_iter().chain(bank.body.lines().map(|line| format!("> {line}"))).chain(sources).collect()
 }
 
 fn statements(answer: &GraphAnswer, limit: usize) -> Vec<String> {

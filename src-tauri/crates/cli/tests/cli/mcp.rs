@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::home;
 
-struct Client {
+pub struct Client {
     server: Child,
     replies: Lines<BufReader<ChildStdout>>,
 }
@@ -20,7 +20,7 @@ impl Client {
     }
 
     /// Indexes the home, and shakes hands with a new server.
-    fn connect(home: &Home) -> Self {
+    pub fn connect(home: &Home) -> Self {
         home.recall(&["index"]).ok();
         let mut client = Self::start(home);
         client.initialize();
@@ -52,7 +52,7 @@ impl Client {
         if result["isError"] == true { Err(text) } else { Ok(text) }
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> String {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> String {
         self.call_with(tool, arguments, json!({})).unwrap()
     }
 }

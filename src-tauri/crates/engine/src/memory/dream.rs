@@ -182,7 +182,7 @@ impl Api {
 /// A machine that does not tell, as Windows does not here, counts as plugged in.
 fn is_on_battery() -> bool {
     if cfg!(target_os = "macos") {
-        let report = std::process::Command::new("/usr/bin/pmset").args(["-g", "batt"]).output();
+        let report = recall_core::child::command("/usr/bin/pmset").args(["-g", "batt"]).output();
         return report.is_ok_and(|report| String::from_utf8_lossy(&report.stdout).contains("'Battery Power'"));
     }
     std::fs::read_dir("/sys/class/power_supply").into_iter().flatten().flatten().any(|supply| {
@@ -238,7 +238,7 @@ impl History for OwnChats<'_> {
 }
 
 /// What was said in private is not stored. This keeps back the rest of a chat while it is private.
-fn is_private(privacy: &Privacy, chat: &IndexedChat) -> bool {
+pub(super) fn is_private(privacy: &Privacy, chat: &IndexedChat) -> bool {
     privacy.mode(&chat.id, chat.folder.as_deref().map(Path::new), Timestamp::now()).is_some()
 }
 

@@ -47,7 +47,7 @@ impl Api {
         let new = self.written_rule(text, now)?;
         self.change_note("Correct a rule", now, |book| {
             let (note, rule) = find(book, target)?;
-            let only = || book.note(&note).map(|note| note.active_rules().collect::<Vec<_>>());
+            let only = || book.find(&note).ok().map(|note| note.active_rules().collect::<Vec<_>>());
             let rule = match (rule, only().as_deref()) {
                 (Some(rule), _) => rule,
                 (None, Some([rule])) => rule.id.clone(),
@@ -117,7 +117,7 @@ impl Api {
     pub fn rules_resting_on(&self, chats: &[ChatId], now: &ZonedDateTime) -> Vec<NoteView> {
         let (book, chats) = (Notebook::read(&self.places.notes, now.date()), sources(chats));
         let view = |note: &Note| NoteView::of(&book, note, note.rules.iter().filter(|rule| rule.rests_only_on(&chats)));
-        book.notes().iter().map(view).filter(|view| !view.rules.is_empty()).collect()
+        book.all().map(view).filter(|view| !view.rules.is_empty()).collect()
     }
 
     /// Removes those rules and every quotation of `chats`, from the notes and from their git history.
@@ -180,7 +180,8 @@ impl Api {
 
 fn edit(book: &mut Notebook, id: &str, change: impl FnOnce(&mut Note)) -> Result<String> {
     let today = book.today();
-    let note = book.note_mut(id).ok_or_else(|| Error::not_found(format!("there is no note `{id}`")))?;
+    let note = book.all_mut().find(|note| note.id == id);
+    let note = note.ok_or_else(|| Error::not_found(format!("there is no note `{id}`")))?;
     change(note);
     note.touch(today);
     Ok(id.to_owned())
@@ -191,7 +192,7 @@ fn find(book: &Notebook, target: &str) -> Result<(String, Option<String>)> {
     let target = target.trim();
     let (note, rule) = match target.rsplit_once(':') {
         Some((note, rule)) => (book.find(note)?, rule),
-        None => match book.notes().iter().filter(|note| note.rule(target).is_some()).collect::<Vec<_>>()[..] {
+        None => match book.all().filter(|note| note.rule(target).is_some()).collect::<Vec<_>>()[..] {
             [] => return Ok((book.find(target)?.id.clone(), None)),
             [note] => (note, target),
             _ => {

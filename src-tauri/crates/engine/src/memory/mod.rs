@@ -1,5 +1,6 @@
 //! Notes, the model that writes them, and the nightly run.
 
+pub mod banks;
 mod dream;
 mod edit;
 mod model;
@@ -10,6 +11,7 @@ mod views;
 pub use recall_llm::{Billing, Spending};
 pub use recall_memory::dream::{DreamReport, DreamStop, DreamStopReason};
 pub use recall_memory::graph::{GraphAnswer, Statement};
+pub use recall_memory::notes::Scope as NoteScope;
 pub use recall_memory::notes::{NoteProblem, NoteStatus, NoteType, NotesRevision, RuleChange, RuleChangeKind, SaidBy};
 
 pub use self::dream::{DreamOptions, DreamWatch};

@@ -68,12 +68,12 @@ impl Api {
         Ok(NoteList { notes, problems: book.problems().to_vec() })
     }
 
-    /// One note by its id or the start of it, for the person with its retired rules too.
+    /// One note by its id or the start of it, or a context bank by its name, for the person with its retired rules too.
     pub fn note(&self, id: &str, audience: Audience, now: &ZonedDateTime) -> Result<NoteView> {
         let book = self.notebook_for(audience, now);
-        let note = book.find(id)?;
+        let note = book.bank(id).map_or_else(|| book.find(id), Ok)?;
         if audience == Audience::Agent && note.rules.is_empty() {
-            return Err(Error::not_found(format!("the note `{}` is muted or no longer in force", note.id)));
+            return Err(Error::not_found(format!("the note `{}` is empty, muted or no longer in force", note.id)));
         }
         Ok(view(&book, note, &note.rules, audience))
     }
@@ -177,9 +177,9 @@ impl Api {
     }
 
     /// For an agent, the notes have only the rules that it may be given.
-    fn notebook_for(&self, audience: Audience, now: &ZonedDateTime) -> Notebook {
+    pub(super) fn notebook_for(&self, audience: Audience, now: &ZonedDateTime) -> Notebook {
         let mut book = Notebook::read(&self.places.notes, now.date());
-        for note in book.notes_mut().iter_mut().filter(|_| audience == Audience::Agent) {
+        for note in book.all_mut().filter(|_| audience == Audience::Agent) {
             let is_safe =
                 |rule: &&notes::Rule| rule.said_by == SaidBy::Developer || held::inspect(&rule.text).is_none();
             note.rules = note.served_rules().filter(is_safe).cloned().collect();
@@ -193,12 +193,21 @@ fn shown_rules(note: &Note, archived: bool) -> impl Iterator<Item = &notes::Rule
     note.rules.iter().filter(move |rule| archived || rule.is_active())
 }
 
-fn view<'note>(
+pub(super) fn view<'note>(
     book: &Notebook,
     note: &'note Note,
     rules: impl IntoIterator<Item = &'note notes::Rule>,
     audience: Audience,
 ) -> NoteView {
     let view = NoteView::of(book, note, rules);
-    if audience == Audience::Agent { NoteView { body: String::new(), ..view } } else { view }
+    match (audience, note.scope()) {
+        (Audience::Person, _) => view,
+        // A bank's headings are part of what it says, and belong to no rule.
+        (Audience::Agent, Scope::Bank) if !view.rules.is_empty() => {
+            let mut lines = view.body.lines().filter(|line| !line.starts_with('#') || held::inspect(line).is_none());
+            let body = redact::redact(&lines.join("\n")).into_owned();
+            NoteView { body, ..view }
+        }
+        (Audience::Agent, _) => NoteView { body: String::new(), ..view },
+    }
 }

@@ -32,7 +32,7 @@ pub struct NoteView {
     pub path: String,
     /// Hand this back with an edited body.
     pub revision: String,
-    /// Markdown. An agent's view has none, since its rules are all that it may see.
+    /// Markdown. An agent's view has one only for a context bank, and only with the rules that it may see.
     pub body: String,
     pub rules: Vec<RuleView>,
 }

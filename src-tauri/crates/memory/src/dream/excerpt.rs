@@ -23,7 +23,7 @@ const LONGEST_TYPED: usize = 1000;
 /// A shorter quotation could come from anywhere.
 const SHORTEST_QUOTATION: usize = 10;
 
-pub(super) struct Excerpt {
+pub(crate) struct Excerpt {
     pub text: String,
     /// The position after its last event.
     pub end: u32,
@@ -48,7 +48,7 @@ pub enum Voice {
     Tool,
 }
 
-pub(super) struct Origin<'excerpt> {
+pub(crate) struct Origin<'excerpt> {
     pub voice: Voice,
     pub at: Option<Timestamp>,
     pub message: &'excerpt str,

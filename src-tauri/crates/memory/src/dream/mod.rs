@@ -4,7 +4,7 @@
 
 mod candidate;
 mod consolidate;
-mod excerpt;
+pub(crate) mod excerpt;
 mod extract;
 mod filing;
 mod operations;

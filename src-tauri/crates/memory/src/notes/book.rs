@@ -20,6 +20,8 @@ use super::format::{GENERATED, Parsed};
 use super::{Note, Place, Scope, history, indexes};
 use crate::wording;
 
+pub(super) const BANKS: &str = "banks";
+
 const LARGEST_NOTE: u64 = 1 << 20;
 
 /// A new sentence that is at least this much like a rejected one is the same rule again.
@@ -29,6 +31,8 @@ pub struct Notebook {
     folder: PathBuf,
     today: Date,
     notes: Vec<Note>,
+    /// Kept apart, so that neither the nightly run nor a brief comes across one.
+    banks: Vec<Note>,
     files: BTreeMap<String, NoteFile>,
     register: Register,
     problems: Vec<NoteProblem>,
@@ -57,8 +61,8 @@ struct NoteFile {
 impl Notebook {
     /// Reads every note, with its rules reconciled with its body. A missing folder has none.
     pub fn read(folder: &Path, today: Date) -> Self {
-        let (notes, files, register, problems) = Default::default();
-        let mut book = Self { folder: folder.to_owned(), today, notes, files, register, problems };
+        let (notes, banks, files, register, problems) = Default::default();
+        let mut book = Self { folder: folder.to_owned(), today, notes, banks, files, register, problems };
         let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
         let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in entries.filter_entry(|entry| entry.depth() == 0 || is_visible(entry)) {
@@ -88,8 +92,29 @@ impl Notebook {
         Ok(OpenNotebook { book, _lock: lock })
     }
 
+    /// Every note but the context banks.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    pub fn banks(&self) -> &[Note] {
+        &self.banks
+    }
+
+    /// The notes and the context banks.
+    pub fn all(&self) -> impl Iterator<Item = &Note> {
+        self.notes.iter().chain(&self.banks)
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Note> {
+        self.notes.iter_mut().chain(&mut self.banks)
+    }
+
+    /// The context bank with this name or id, in any letter case.
+    pub fn bank(&self, typed: &str) -> Option<&Note> {
+        let name = wording::bare(typed);
+        let with = |text: fn(&Note) -> &str| self.banks.iter().find(|bank| wording::bare(text(bank)) == name);
+        with(|bank| &bank.id).or_else(|| with(|bank| &bank.title))
     }
 
     pub fn problems(&self) -> &[NoteProblem] {
@@ -116,11 +141,11 @@ impl Notebook {
         &mut self.notes
     }
 
-    /// The note with this id, or the only one whose id starts so, in any letter case.
+    /// The note or bank with this id, or the only one whose id starts so, in any letter case.
     pub fn find(&self, typed: &str) -> Result<&Note> {
         let prefix = typed.trim().trim_end_matches(".md").to_lowercase();
         let matching = |note: &&Note| !prefix.is_empty() && note.id.to_lowercase().starts_with(&prefix);
-        let found: Vec<&Note> = self.notes.iter().filter(matching).collect();
+        let found: Vec<&Note> = self.all().filter(matching).collect();
         match (found.iter().find(|note| note.id.to_lowercase() == prefix), found.as_slice()) {
             (Some(note), _) | (None, [note]) => Ok(note),
             (None, []) => Err(Error::not_found(format!("there is no note `{typed}`")).hint("see `recall memory list`")),
@@ -144,23 +169,30 @@ impl Notebook {
     pub fn add(&mut self, note: Note) -> String {
         let is_taken = |id: &str| {
             let is_a_file = || self.folder.join(home_folder(&note)).join(format!("{id}.md")).exists();
-            self.note(id).is_some() || self.register.rejected.contains_key(id) || is_a_file()
+            self.all().any(|other| other.id == id) || self.register.rejected.contains_key(id) || is_a_file()
         };
         let seed = format!("{}{:?}", note.title, note.place());
         let id = wording::fresh_id(&format!("{}-", wording::slug(&note.title)), 4, &seed, is_taken);
-        self.notes.push(Note { id: id.clone(), ..note });
+        self.insert(Note { id: id.clone(), ..note });
         id
+    }
+
+    /// Puts a note in under the id that it has.
+    pub(crate) fn insert(&mut self, note: Note) {
+        if note.scope() == Scope::Bank { &mut self.banks } else { &mut self.notes }.push(note);
     }
 
     /// Deletes a note on the person's word, so that it is not learned again.
     pub fn delete(&mut self, id: &str) {
         self.notes.retain(|note| note.id != id);
+        self.banks.retain(|bank| bank.id != id);
     }
 
     /// The notes that the person deleted from a place. Only an open notebook knows them.
     pub fn deleted_from<'book>(&'book self, place: &'book Place) -> impl Iterator<Item = &'book Trace> {
         self.register.rejected.values().filter(move |trace| match place {
             Place::Project { key } => trace.project.as_ref() == Some(key),
+            Place::Bank => false,
             Place::Global { context } | Place::Unfiled { context } => {
                 trace.project.is_none() && trace.context == *context
             }
@@ -192,7 +224,7 @@ impl Notebook {
         if let Some(first) = self.files.get(&parsed.note.id) {
             return Err(Error::failed(format!("its id is also that of {}", first.path.display())));
         }
-        self.notes.push(parsed.note.clone());
+        self.insert(parsed.note.clone());
         let path = path.strip_prefix(&self.folder)?.to_owned();
         self.files.insert(parsed.note.id.clone(), NoteFile { path, text, parsed });
         Ok(())
@@ -224,14 +256,16 @@ impl OpenNotebook {
     /// written.
     pub fn save(&mut self) -> Result<()> {
         let book = &mut self.book;
-        let is_stale = |id: &str, file: &NoteFile| file.parsed.was_edited || book.note(id) != Some(&file.parsed.note);
+        let is_stale = |id: &str, file: &NoteFile| {
+            file.parsed.was_edited || book.all().find(|note| note.id == id) != Some(&file.parsed.note)
+        };
         let stale: Vec<_> = book.files.iter().filter(|(id, file)| is_stale(id, file)).collect();
         if let Some((_, file)) = stale.iter().find(|(_, file)| !book.is_as_read(file)) {
             let message = format!("{} changed while Recall was working on it", file.path.display());
             return Err(Error::refused(message).hint("your version stands; try again"));
         }
-        let paths: Vec<PathBuf> = book.notes.iter().map(|note| book.relative_path(note)).collect();
-        let listed: Vec<indexes::Listed<'_>> = book.notes.iter().zip(paths.iter().map(PathBuf::as_path)).collect();
+        let paths: Vec<PathBuf> = book.all().map(|note| book.relative_path(note)).collect();
+        let listed: Vec<indexes::Listed<'_>> = book.all().zip(paths.iter().map(PathBuf::as_path)).collect();
         for &(note, path) in &listed {
             let file = book.files.get(&note.id);
             if file.is_none_or(|file| is_stale(&note.id, file)) {
@@ -279,6 +313,7 @@ impl DerefMut for OpenNotebook {
 /// The folder that Recall files a note in.
 pub(super) fn home_folder(note: &Note) -> PathBuf {
     match note.scope() {
+        Scope::Bank => BANKS.into(),
         _ if !note.is_active() => "archive".into(),
         Scope::Global => "global".into(),
         Scope::Unfiled => "unfiled".into(),

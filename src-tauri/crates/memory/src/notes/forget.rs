@@ -49,7 +49,7 @@ impl OpenNotebook {
         let ids = versions.iter().map(|note| note.id.as_str());
         let erased: BTreeSet<&str> = ids.filter(|id| !survivors.contains(id)).collect();
 
-        self.notes_mut().iter_mut().for_each(change);
+        self.all_mut().for_each(change);
         erased.iter().for_each(|id| self.erase(id));
         self.commit("Forget", now)?;
         let mut rewriter = Rewriter { repository: &repository, change, other_text, erased, done: HashMap::new() };

@@ -38,6 +38,10 @@ pub(super) fn render(notes: &[Listed<'_>]) -> BTreeMap<PathBuf, String> {
         section("How you work", &lines(Path::new(FILE), of(Scope::Global).iter())),
         section("Projects", &projects),
         section("Unfiled", &lines(Path::new(FILE), of(Scope::Unfiled).iter())),
+        section(
+            "Context banks",
+            &of(Scope::Bank).into_iter().map(|bank| bullet(Path::new(FILE), bank) + "\n").join(""),
+        ),
     ];
     indexes.insert(FILE.into(), format!("# Memory\n\n{NOTICE}\n{}", sections.concat()));
     indexes

@@ -9,6 +9,7 @@ mod history;
 mod indexes;
 mod note;
 mod search;
+mod undo;
 
 pub use book::{NoteProblem, Notebook, OpenNotebook};
 pub use history::{NotesRevision, RuleChange, RuleChangeKind, changes, history};

@@ -117,6 +117,8 @@ pub enum Scope {
     Global,
     Project,
     Unfiled,
+    /// A context bank, which reaches an agent only when it is asked for.
+    Bank,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -162,6 +164,7 @@ pub enum Place {
     Global { context: Option<String> },
     Project { key: String },
     Unfiled { context: Option<String> },
+    Bank,
 }
 
 impl SaidBy {
@@ -204,6 +207,7 @@ impl Note {
 
     pub fn scope(&self) -> Scope {
         match (self.scope, &self.project) {
+            (Some(Scope::Bank), _) => Scope::Bank,
             (Some(Scope::Project) | None, Some(_)) => Scope::Project,
             (Some(Scope::Global) | None, _) => Scope::Global,
             (Some(Scope::Project | Scope::Unfiled), _) => Scope::Unfiled,
@@ -214,6 +218,7 @@ impl Note {
         match (self.scope(), self.project.clone()) {
             (Scope::Project, Some(key)) => Place::Project { key },
             (Scope::Global, _) => Place::Global { context: self.context.clone() },
+            (Scope::Bank, _) => Place::Bank,
             _ => Place::Unfiled { context: self.context.clone() },
         }
     }
@@ -222,6 +227,7 @@ impl Note {
     pub fn place_name(&self) -> String {
         let (name, context) = match self.place() {
             Place::Project { key } => return self.project_name.clone().unwrap_or(key),
+            Place::Bank => ("context bank", None),
             Place::Global { context } => ("general", context),
             Place::Unfiled { context } => ("unfiled", context),
         };
@@ -233,6 +239,7 @@ impl Note {
             Place::Global { context } => (Scope::Global, None, context),
             Place::Project { key } => (Scope::Project, Some(key), None),
             Place::Unfiled { context } => (Scope::Unfiled, None, context),
+            Place::Bank => (Scope::Bank, None, None),
         };
         self.project_name = project.as_ref().and(project_name).map(str::to_owned);
         (self.scope, self.project, self.context) = (Some(scope), project, context);
@@ -316,7 +323,7 @@ impl Note {
             }
         }
         match (self.status, self.active_rules().count()) {
-            (NoteStatus::Active, 0) => self.status = NoteStatus::Retired,
+            (NoteStatus::Active, 0) if self.scope() != Scope::Bank => self.status = NoteStatus::Retired,
             (NoteStatus::Retired, 1..) => self.status = NoteStatus::Active,
             _ => {}
         }

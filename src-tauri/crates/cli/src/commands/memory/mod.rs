@@ -202,7 +202,7 @@ fn ask(api: &Api, question: &GraphQuestion, within: Within, now: &ZonedDateTime)
 }
 
 /// An agent that runs this in its shell sees what it would see over MCP.
-fn audience(api: &Api, now: &ZonedDateTime) -> Result<Audience> {
+pub fn audience(api: &Api, now: &ZonedDateTime) -> Result<Audience> {
     let callers = api.chats_calling_from_shell();
     callers.iter().try_for_each(|chat| api.check_memory_allowed(Some(chat), now))?;
     Ok(if callers.is_empty() { Audience::Person } else { Audience::Agent })
