@@ -7,7 +7,7 @@ use clap::{Command, CommandFactory};
 use crate::commands::Cli;
 
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Now", &["status", "resolve", "changes", "snapshots", "worktree"]),
+    ("Now", &["status", "resolve", "changes", "snapshots", "worktree", "statusline"]),
     (
         "Chats",
         &[

@@ -6,14 +6,14 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use recall_core::config::{Rule, Situation};
-use recall_core::{Error, Result};
-use recall_store::live::{Holding, Letter, LetterKind, Standing};
+use recall_core::{ChatId, Error, Result};
+use recall_store::live::{Holding, Letter, LetterKind, LiveKey, Standing};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::changes::file_change;
 use crate::coordinator::{Coordinator, DAY, PATIENCE, RECENT};
 use crate::presence::Party;
-use crate::views::{ChatMessage, FileChange, Level, Overlap, Resolved};
+use crate::views::{ChatMessage, Collision, FileChange, Level, Overlap, Resolved};
 use crate::{disk, lines, notes};
 
 /// Chats that meet on one file of one repository.
@@ -97,13 +97,29 @@ impl Coordinator<'_> {
 
     pub(crate) fn overlaps(&self) -> Result<Vec<Overlap>> {
         let letters = self.live.letters(None, self.ago(DAY))?;
-        let overlaps = self.gatherings()?.into_iter().map(|gathering| self.overlap(&gathering, &letters));
+        let overlaps = self.gatherings(None)?.into_iter().map(|gathering| self.overlap(&gathering, &letters));
         Ok(overlaps
             .sorted_by_key(|overlap| (std::cmp::Reverse(overlap.level), overlap.repo.clone(), overlap.file.clone()))
             .collect())
     }
 
-    fn gatherings(&self) -> Result<Vec<Gathering>> {
+    /// The files on which `chat` meets others, the worst first. No other file is compared.
+    pub fn collisions_of(&self, chat: &ChatId) -> Result<Vec<Collision>> {
+        let Some(own) = self.live.chat_by_id(chat)? else { return Ok(Vec::new()) };
+        let collision = |Gathering { members, situation }: Gathering| {
+            let (mine, others): (Vec<_>, Vec<_>) = members.iter().partition(|member| member.holding.chat == own.key);
+            Some(Collision {
+                file: mine.first()?.holding.file.name.clone(),
+                with: others.iter().map(|other| other.party.chat.id.clone()).collect(),
+                conflict: situation >= Situation::Conflict,
+            })
+        };
+        let collisions = self.gatherings(Some(own.key))?.into_iter().filter_map(collision);
+        Ok(collisions.sorted_by_key(|collision| !collision.conflict).collect())
+    }
+
+    /// With `of`, only those on files that this chat has a part in.
+    fn gatherings(&self, of: Option<LiveKey>) -> Result<Vec<Gathering>> {
         let mut by_name = BTreeMap::<String, Vec<Member>>::new();
         let holdings = self.live.holdings(Standing::Settled)?;
         for holding in &holdings {
@@ -133,6 +149,7 @@ impl Coordinator<'_> {
             }
         }
 
+        by_name.retain(|_, members| of.is_none_or(|chat| members.iter().any(|member| member.holding.chat == chat)));
         let mut gatherings = Vec::<Gathering>::new();
         for members in by_name.into_values() {
             let first = gatherings.len();
@@ -240,7 +257,7 @@ impl Coordinator<'_> {
             .unwrap_or_default()
     }
 
-    fn settling_notes(&self, Gathering { members, situation }: &Gathering) -> BTreeMap<recall_core::ChatId, String> {
+    fn settling_notes(&self, Gathering { members, situation }: &Gathering) -> BTreeMap<ChatId, String> {
         let note = |member: &Member| {
             let others = members.iter().filter(|other| other.party.chat.key != member.party.chat.key);
             let others = others.map(|other| self.named(&other.party.chat)).collect_vec();
@@ -271,7 +288,7 @@ impl Coordinator<'_> {
             (folders.contains(&root), folders.iter().any(is_named))
         };
         let found = self
-            .gatherings()?
+            .gatherings(None)?
             .into_iter()
             .filter(|gathering| closeness(gathering) != (false, false))
             .max_set_by_key(closeness);

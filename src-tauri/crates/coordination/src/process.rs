@@ -16,17 +16,26 @@ struct Process {
     started: String,
 }
 
+impl Process {
+    fn programs(&self) -> impl Iterator<Item = String> {
+        self.words.iter().map(|word| word.rsplit('/').next().unwrap_or(word).to_lowercase())
+    }
+
+    fn is(&self, agent: Agent) -> bool {
+        let mut programs = self.programs();
+        let program = programs.next().unwrap_or_default();
+        let script = programs.find(|word| !word.starts_with('-')).filter(|_| matches!(&*program, "node" | "bun"));
+        script.unwrap_or(program).split(['-', '.']).next() == Some(agent.id())
+    }
+}
+
 /// Names the process of `agent` that started this one.
 pub fn of_agent(agent: Agent) -> Option<String> {
     let mut id = describe(std::process::id())?.parent;
     for _ in 0..4 {
         let process = describe(id)?;
-        let mut programs = process.words.iter().map(|word| word.rsplit('/').next().unwrap_or(word).to_lowercase());
-        let program = programs.next()?;
-        if !GO_BETWEENS.contains(&program.trim_start_matches('-')) {
-            let script = programs.find(|word| !word.starts_with('-')).filter(|_| matches!(&*program, "node" | "bun"));
-            let is_agent = script.unwrap_or(program).split(['-', '.']).next() == Some(agent.id());
-            return is_agent.then(|| format!("{}|{id}|{}", namespace(), process.started));
+        if !GO_BETWEENS.contains(&process.programs().next()?.trim_start_matches('-')) {
+            return process.is(agent).then(|| format!("{}|{id}|{}", namespace(), process.started));
         }
         id = process.parent;
     }
@@ -38,6 +47,16 @@ pub fn is_running(name: &str) -> Option<bool> {
     let (id, started) = name.strip_prefix(&namespace())?.strip_prefix('|')?.split_once('|')?;
     describe(std::process::id())?;
     Some(describe(id.parse().ok()?).is_some_and(|process| process.started == started))
+}
+
+/// The id of the process that [`of_agent`] named, while it runs.
+pub fn id_of(name: &str) -> Option<u32> {
+    name.split('|').nth(1)?.parse().ok().filter(|_| is_running(name) == Some(true))
+}
+
+/// Whether the process with this id is `agent`, and not another that has got its id since.
+pub fn is_agent(id: u32, agent: Agent) -> bool {
+    describe(id).is_some_and(|process| process.is(agent))
 }
 
 fn namespace() -> String {
@@ -57,7 +76,7 @@ fn describe(id: u32) -> Option<Process> {
 
 #[cfg(all(unix, not(target_os = "linux")))]
 fn describe(id: u32) -> Option<Process> {
-    let mut ps = std::process::Command::new("/bin/ps");
+    let mut ps = recall_core::child::command("/bin/ps");
     let output = ps.env_clear().args(["-o", "ppid=,lstart=,args=", "-p", &id.to_string()]).output().ok()?;
     let line = String::from_utf8_lossy(&output.stdout);
     let mut words = line.split_whitespace().map(str::to_owned);

@@ -75,6 +75,14 @@ pub struct Overlap {
     pub sent_at: Option<i64>,
 }
 
+/// An overlap as one of its chats sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Collision {
+    pub file: String,
+    pub with: Vec<ChatId>,
+    pub conflict: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 #[ts(rename = "OverlapMessage")]
 pub struct ChatMessage {

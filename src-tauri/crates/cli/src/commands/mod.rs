@@ -33,6 +33,7 @@ mod show;
 mod snapshots;
 mod stats;
 mod status;
+mod statusline;
 mod tui;
 mod uninstall;
 mod why;
@@ -62,13 +63,15 @@ enum Command {
     Snapshots(snapshots::Args),
     /// Move a chat's uncommitted lines to a worktree of its own
     Worktree(worktree::Args),
+    /// Print Claude Code's status line, from the JSON on stdin
+    Statusline(statusline::Args),
     /// Search all your chats
     Search(search::Args),
     /// List the latest chats
     Recent(recent::Args),
     /// Read a chat
     Show(show::Args),
-    /// Resume a chat in its agent and folder
+    /// Go to a running chat's terminal, or resume a chat in its agent
     Open(open::Args),
     /// Search as you type, and resume a chat
     Tui(tui::Args),
@@ -139,6 +142,7 @@ impl Cli {
             Command::Changes(args) => changes::run(api, args),
             Command::Snapshots(args) => snapshots::run(api, args),
             Command::Worktree(args) => worktree::run(api, args),
+            Command::Statusline(args) => statusline::run(api, args),
             // `main` has answered every hook before the arguments are parsed.
             Command::Hook(_) => Ok(()),
             Command::Search(args) => search::run(api, args),

@@ -6,6 +6,7 @@ use std::process::Command;
 use jiff::Timestamp;
 use recall_core::{Error, Result, text};
 use recall_engine::Api;
+use recall_engine::coordination::RaisedChat;
 use recall_engine::resume::ResumeCommand;
 
 use crate::terminal;
@@ -14,15 +15,25 @@ use crate::terminal;
 pub struct Args {
     /// A chat's id, or the start of it
     chat: String,
-    /// Print the command and do not run it
+    /// Type this into the running chat, without pressing Enter
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["resume", "print"])]
+    send: Option<String>,
+    /// Start the agent here, even if the chat is running elsewhere
+    #[arg(long)]
+    resume: bool,
+    /// Print the command that resumes it and do not run it
     #[arg(long)]
     print: bool,
-    /// Print the command as JSON and do not run it
+    /// Print that command as JSON, or with --send what was typed
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(api: &Api, args: Args) -> Result<()> {
+    let may_raise = args.send.is_some() || !(args.resume || args.print || args.json);
+    if may_raise && let Some(raised) = api.raise_chat(&args.chat, args.send.as_deref(), Timestamp::now())? {
+        return if args.json { terminal::print_json(&raised) } else { print(&raised) };
+    }
     let resume = api.resume_command(&args.chat, Timestamp::now())?;
     if args.json {
         terminal::print_json(&resume)
@@ -31,6 +42,23 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     } else {
         start(&resume)
     }
+}
+
+/// Goes to the chat's terminal if it has one, and otherwise resumes it in this one.
+pub fn raise_or_start(api: &Api, resume: &ResumeCommand) -> Result<()> {
+    let raised = api.raise_chat(&resume.chat_id.to_string(), None, Timestamp::now())?;
+    raised.as_ref().map_or_else(|| start(resume), print)
+}
+
+fn print(RaisedChat { chat_id, terminal: name, typed, attach }: &RaisedChat) -> Result<()> {
+    let mut said = format!("{chat_id} is running in {name}.");
+    if typed.is_some() {
+        said += " The text is typed there, and waits for you to press Enter.";
+    }
+    if let Some(attach) = attach {
+        said += &format!("\nNo window shows its session. To see it, run: {attach}");
+    }
+    Ok(writeln!(terminal::stdout(), "{}", text::printable(&said))?)
 }
 
 /// Hands the terminal to the agent. It returns only if the agent cannot be started.

@@ -31,5 +31,5 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         ..SearchRequest::default()
     };
     super::index::catch_up(api)?;
-    tui::pick(api, request)?.map_or(Ok(()), |resume| super::open::start(&resume))
+    tui::pick(api, request)?.map_or(Ok(()), |resume| super::open::raise_or_start(api, &resume))
 }

@@ -17,12 +17,14 @@ mod live;
 mod mcp;
 mod memory;
 mod model;
+mod moving;
 mod privacy;
 mod projects;
 mod resume;
 mod rules;
 mod search;
 mod setup;
+mod statusline;
 mod stores;
 mod why;
 

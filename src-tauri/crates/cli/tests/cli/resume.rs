@@ -111,3 +111,40 @@ fn a_folder_with_a_control_character_gives_no_command_line() {
     home.claude("code/a\u{15}b").with_id("c1").turn("Hello", "Hi.");
     assert!(home.recall(&["open", "c1", "--print"]).fails(1).contains("control character"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_running_chat_is_raised_and_typed_into_without_enter() {
+    use serde_json::json;
+
+    if Command::new("tmux").arg("-V").output().is_err() {
+        return recall_testkit::skip("tmux is not installed");
+    }
+    let home = home();
+    resumable(&home);
+    let send = |text: &str| home.recall(&["open", "c1", "--send", text]);
+    assert!(send("hello").fails(1).contains("not running in a terminal"));
+
+    // A shell by the agent's name, which fires a hook and then records every byte that it is sent.
+    let agent = home.join("claude");
+    std::os::unix::fs::symlink("/bin/sh", &agent).unwrap();
+    let event = |name: &str| json!({"hook_event_name": name, "session_id": "c1", "cwd": home.path()});
+    home.write("start.json", event("SessionStart").to_string());
+    let script = "recall hook <start.json; stty raw -echo; echo ready; cat >keys; exit";
+    let (tmux, socket) = (Tmux(&home), home.join("tmux.socket"));
+    let mut server = home.command("tmux");
+    Ran::of(server.arg("-S").arg(socket).args(["new-session", "-d"]).arg(agent).args(["-c", script]), b"").ok();
+    tmux.press_until(&[""], |screen| screen.contains("ready"));
+    tmux.run(&["new-window", "cat"]).ok();
+
+    assert!(home.recall(&["open", "c1"]).ok().contains("tmux.socket attach -t"));
+    assert_eq!(tmux.run(&["display-message", "-p", "#{pane_id}"]).ok(), "%0\n");
+    home.hook("claude", &event("PermissionRequest")).ok();
+    assert!(send("y").fails(1).contains("asking you something"));
+    home.hook("claude", &event("Stop")).ok();
+    assert!(send(&"a".repeat(1001)).fails(2).contains("1000 characters"));
+    send("Enter").ok();
+    send("-l $(date) #{pane_id} grüß\r\nC-c\u{3}\u{1b}[201~\t;").ok();
+    let keys = || Some(home.read("keys")).filter(|keys| keys.ends_with(';')).ok_or(home.read("keys"));
+    assert_eq!(recall_testkit::desktop::eventually(keys), "Enter-l $(date) #{pane_id} grüß C-c[201~ ;");
+}

@@ -1,8 +1,10 @@
 //! Chats that run side by side: their hooks, overlaps and mail, and getting their work back.
 
 mod hook;
+mod raise;
 mod rules;
 mod status;
+mod status_line;
 mod surroundings;
 
 use std::path::Path;
@@ -15,7 +17,9 @@ use recall_store::database;
 use recall_store::live::Live;
 
 pub use self::hook::{hook_failed, silent_hook_reply};
+pub use self::raise::RaisedChat;
 pub use self::rules::{CoordinationRules, PresetChoice};
+pub use self::status_line::{PlanLimit, StatusLine};
 use self::surroundings::{Home, Roots};
 use crate::Api;
 
