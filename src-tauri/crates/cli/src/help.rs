@@ -16,7 +16,7 @@ const GROUPS: &[(&str, &[&str])] = &[
         ],
     ),
     ("Memory", &["dream", "memory", "explore", "rules"]),
-    ("Your data", &["forget", "private"]),
+    ("Your data", &["forget", "private", "sync"]),
     ("Set-up", &["setup", "install", "uninstall", "autopilot", "doctor", "model", "schedule", "daemon", "completions"]),
     ("For agents", &["hook", "serve"]),
 ];

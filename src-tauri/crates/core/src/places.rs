@@ -74,7 +74,8 @@ impl Places {
 
     /// Whether Recall gave this name to something in the data folder. The folder may hold other things too.
     pub fn is_ours(&self, path: &Path) -> bool {
-        const NAMES: [&str; 7] = ["backups", "clock", "config.toml", "dream.lock", "keys", "models", "search"];
+        const NAMES: [&str; 8] =
+            ["backups", "clock", "config.toml", "dream.lock", "keys", "models", "search", "sync.lock"];
         const BEGINNINGS: [&str; 8] =
             ["archive.db", "connections.", "engine.", "index.db", "indexing.", "live.db", "recall.log", "vectors.db"];
         let name = path.strip_prefix(&self.data).ok().and_then(Path::to_str).unwrap_or_default();
@@ -97,6 +98,11 @@ impl Places {
     /// How far a long run of the indexer is, for other processes to show.
     pub fn indexing_progress(&self) -> PathBuf {
         self.data.join("indexing.json")
+    }
+
+    /// Whoever holds the lock on this file is syncing.
+    pub fn sync_lock(&self) -> PathBuf {
+        self.data.join("sync.lock")
     }
 
     /// Whoever holds the lock on this file is the engine.

@@ -19,6 +19,7 @@ pub mod projects;
 pub mod resume;
 pub mod search;
 mod settings;
+pub mod sync;
 
 use std::sync::Arc;
 

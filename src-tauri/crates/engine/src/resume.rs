@@ -71,7 +71,10 @@ impl Api {
         let agent = chat.id.agent().title();
         let root = self.root_of(&chat).ok_or_else(|| refusal(format!("the root `{}` is gone", chat.root)))?;
         if chat.restored {
-            return Err(refusal(format!("{agent} no longer has its transcript")));
+            return Err(refusal(match self.origins()?.of(&chat.id) {
+                Some(machine) => format!("its transcript is on {machine}"),
+                None => format!("{agent} no longer has its transcript"),
+            }));
         }
         let resume =
             chats::resume(&chat.id, &root).ok_or_else(|| refusal(format!("{agent} cannot open it by its id")))?;

@@ -21,10 +21,15 @@ const ATTEMPTS: u32 = 6;
 pub(crate) const LONGEST_CALL: Duration = Duration::from_mins(10);
 const LARGEST_RESPONSE: u64 = 256 << 20;
 
+/// What all of Recall's TLS runs on.
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds on every platform")]
+pub fn crypto() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
 /// A client for `url` that trusts the system's certificates. It follows no redirect, and any status is a response.
 pub fn agent(url: &Url) -> ureq::Agent {
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds on every platform")]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
+    let crypto = Arc::new(crypto());
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto);
     ureq::Agent::config_builder()
         .tls_config(tls.build())

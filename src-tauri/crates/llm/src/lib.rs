@@ -20,7 +20,7 @@ pub use budget::{Budget, Spending};
 pub use clock::{Clock, SystemClock};
 pub use failure::{Failure, Outcome, Stop};
 pub use model::{Billing, Model, Models, Role, key_variable};
-pub use plan::program;
+pub use plan::{child, program};
 pub use question::Question;
 pub use session::Session;
 pub use spec::Spec;

@@ -10,6 +10,7 @@ mod model;
 pub mod provider;
 mod real;
 mod repo;
+pub mod s3;
 mod transcript;
 
 pub use home::{Home, Ran};

@@ -7,6 +7,7 @@ mod app;
 mod hooks;
 mod indexing;
 mod queries;
+mod sync;
 
 use anyhow::Result;
 
@@ -32,6 +33,7 @@ pub const ROWS: &[Row] = &[
     Row { name: "mcp-memory", measure: queries::mcp_memory, compared: true },
     Row { name: "cost", measure: queries::cost, compared: false },
     Row { name: "why", measure: queries::why, compared: false },
+    Row { name: "sync", measure: sync::through_a_folder, compared: false },
     #[cfg(target_os = "linux")]
     Row { name: APP, measure: app::in_the_tray, compared: false },
     Row { name: "edit-hook", measure: hooks::edit_alone, compared: true },

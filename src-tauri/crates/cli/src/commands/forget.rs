@@ -80,6 +80,9 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
             api.forget_in_notes(&chats, now)?;
         }
     }
+    if !args.dry_run && api.config_and_problems().0.sync.store.is_some() {
+        terminal::notice("The store and your other machines lose it as they sync. `recall sync` starts that now.");
+    }
     match (args.json, args.dry_run) {
         (true, _) => terminal::print_json(&plan),
         (false, true) => Ok(()),

@@ -34,6 +34,7 @@ mod snapshots;
 mod stats;
 mod status;
 mod statusline;
+mod sync;
 mod tui;
 mod uninstall;
 mod why;
@@ -107,6 +108,8 @@ enum Command {
     Forget(forget::Args),
     /// Keep what is said for a while out of Recall
     Private(private::Args),
+    /// Keep chats and notes the same on all your machines
+    Sync(sync::Args),
     /// Keep the index up to date without the app, until stopped
     Daemon,
     /// Answer an agent's hook, whose JSON comes on stdin
@@ -166,6 +169,7 @@ impl Cli {
             Command::Rules(args) => rules::run(api, args),
             Command::Forget(args) => forget::run(api, args),
             Command::Private(args) => private::run(api, args),
+            Command::Sync(args) => sync::run(api, args),
             Command::Daemon => daemon::run(api),
             Command::Serve => crate::mcp::serve(api),
             Command::Setup(args) => setup::run(api, args),

@@ -77,13 +77,17 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
 
 pub fn print_chats(chats: &[ChatSummary]) -> Result<()> {
     let row = |chat: &ChatSummary| {
-        let restored = if chat.restored { paint(WARN, " (restored)") } else { String::new() };
+        let whereabouts = match &chat.machine {
+            Some(machine) => paint(DIM, format!(" (on {machine})")),
+            None if chat.restored => paint(WARN, " (restored)"),
+            None => String::new(),
+        };
         vec![
             paint(DIM, &chat.updated),
             paint(ACCENT, terminal::short_id(&chat.chat_id, chats.iter().map(|chat| &chat.chat_id))),
             clip(&one_line(chat.project.as_deref().unwrap_or("-")), 20).into_owned(),
             paint(DIM, format!("{} msg", chat.messages)),
-            format!("{}{restored}", clip(&chat.title, 60)),
+            format!("{}{whereabouts}", clip(&chat.title, 60)),
         ]
     };
     terminal::print_table(

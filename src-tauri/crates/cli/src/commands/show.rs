@@ -61,9 +61,10 @@ fn write_heading(out: &mut impl Write, chat: &ChatView) -> Result<()> {
     }
     let parent = chat.parent.as_ref().map(|parent| format!("subagent of {parent}"));
     let origin = chat.forked_from.as_ref().map(|origin| format!("fork of {origin}"));
-    let facts = [&chat.folder, &chat.branch, &parent, &origin].into_iter().flatten().chain([&chat.updated]);
+    let machine = chat.machine.as_ref().map(|machine| format!("on {machine}"));
+    let facts = [&chat.folder, &chat.branch, &machine, &parent, &origin].into_iter().flatten().chain([&chat.updated]);
     writeln!(out, "{}  {}", paint(ACCENT, &chat.chat_id), paint(DIM, one_line(&facts.into_iter().join(" · "))))?;
-    if chat.restored {
+    if chat.restored && chat.machine.is_none() {
         writeln!(
             out,
             "{}",

@@ -26,6 +26,7 @@ mod search;
 mod setup;
 mod statusline;
 mod stores;
+mod sync;
 mod why;
 
 use recall_testkit::Home;

@@ -5,6 +5,7 @@ mod coordination;
 mod digests;
 mod embeddings;
 mod model;
+mod sync;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ pub use self::coordination::*;
 pub use self::digests::*;
 pub use self::embeddings::*;
 pub use self::model::*;
+pub use self::sync::SyncSettings;
 use crate::prices::Rates;
 use crate::{Agent, Environment, Error, Root};
 
@@ -36,6 +38,7 @@ pub struct Config {
     pub app: AppSettings,
     pub autopilot: Autopilot,
     pub embeddings: Embeddings,
+    pub sync: SyncSettings,
     pub roots: BTreeMap<String, RootSettings>,
     /// The person's own prices, by model.
     pub prices: BTreeMap<String, Rates>,

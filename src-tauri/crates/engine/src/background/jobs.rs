@@ -31,6 +31,7 @@ const JOBS: &[Job] = &[
     },
     Job { name: "digests", cadence: Cadence::Every(SignedDuration::from_mins(1)), run: Api::digest_in_background },
     Job { name: "expire-handoffs", cadence: Cadence::Nightly, run: |api, now| api.expire_handoffs(now.timestamp()) },
+    Job { name: "sync", cadence: Cadence::Every(SignedDuration::from_mins(5)), run: Api::start_background_sync },
     Job { name: "check-archive", cadence: Cadence::Nightly, run: |api, now| api.check_chunks(now.timestamp()) },
     Job { name: "links", cadence: Cadence::Nightly, run: |api, _| api.build_links().map(drop) },
     Job {

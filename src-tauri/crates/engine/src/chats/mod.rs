@@ -55,6 +55,8 @@ pub struct ChatSummary {
     pub first_prompt: Option<String>,
     /// The agent's file is gone, so the archive has the only copy.
     pub restored: bool,
+    /// The machine that it began on, unless that is this one.
+    pub machine: Option<String>,
 }
 
 impl ChatSummary {
@@ -71,6 +73,7 @@ impl ChatSummary {
             messages: chat.messages,
             first_prompt: chat.first_prompt.clone(),
             restored: chat.restored,
+            machine: None,
         }
     }
 }
@@ -85,7 +88,12 @@ impl Api {
             let screen = self.screen()?;
             chats.iter_mut().for_each(|chat| screen.withhold_heading(chat));
         }
-        Ok(chats.iter().map(|chat| ChatSummary::of(chat, now.time_zone())).collect())
+        let origins = self.origins()?;
+        let summary = |chat: &IndexedChat| ChatSummary {
+            machine: origins.of(&chat.id),
+            ..ChatSummary::of(chat, now.time_zone())
+        };
+        Ok(chats.iter().map(summary).collect())
     }
 
     pub fn chat_filter(&self, query: &ChatQuery, now: &ZonedDateTime) -> Result<ChatFilter> {

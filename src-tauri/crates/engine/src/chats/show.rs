@@ -26,6 +26,8 @@ pub struct ChatView {
     pub has_title: bool,
     pub root: String,
     pub restored: bool,
+    /// The machine that it began on, unless that is this one.
+    pub machine: Option<String>,
     pub project: Option<String>,
     pub folder: Option<String>,
     pub branch: Option<String>,
@@ -144,6 +146,7 @@ impl Api {
             subagents: subagents.iter().map(|subagent| ChatSummary::of(subagent, zone)).collect(),
             title: chat.heading(),
             has_title: chat.title.is_some(),
+            machine: self.origins()?.of(&chat.id),
             agent: chat.id.agent(),
             chat_id: chat.id,
             root: chat.root,

@@ -85,6 +85,9 @@ impl Api {
         let (mut chats, privacy) = (self.read_index(|index| index.chats(&ChatFilter::default()))?, self.privacy()?);
         chats.retain(|chat| is_of_some_length(chat) && is_finished(chat, now) && !chat.headless);
         chats.retain(|chat| is_own(config, &chat.id, &chat.root) && !is_private(&privacy, chat, now));
+        // The machine that a chat began on pays for its card, and sync brings that here.
+        let origins = self.origins()?;
+        chats.retain(|chat| origins.of(&chat.id).is_none());
         unwritten(archive, chats)
     }
 

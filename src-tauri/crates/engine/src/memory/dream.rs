@@ -201,7 +201,7 @@ fn is_due(at: Time, last: Timestamp, now: &ZonedDateTime) -> bool {
     night_of(last) != night_of(now.timestamp())
 }
 
-/// The person's own interactive chats that are not private.
+/// The person's own interactive chats that are not private. Each is learned from on the machine that it began on.
 struct OwnChats<'a> {
     api: &'a Api,
     config: &'a Config,
@@ -212,10 +212,11 @@ impl History for OwnChats<'_> {
         let Self { api, config } = self;
         let (projects, chats) =
             api.read_index(|index| Ok((api.project_map(index)?, index.chats(&ChatFilter::default())?)))?;
-        let privacy = api.privacy()?;
+        let (privacy, origins) = (api.privacy()?, api.origins()?);
         let is_own = |chat: &IndexedChat| {
             let root = Root { name: chat.root.clone(), agent: chat.id.agent(), path: Default::default() };
-            config.is_mine(&root) && config.indexes(&root) && !chat.headless && !is_private(&privacy, chat)
+            let is_wanted = config.is_mine(&root) && config.indexes(&root) && !chat.headless;
+            is_wanted && !is_private(&privacy, chat) && origins.of(&chat.id).is_none()
         };
         let learnable = |chat: IndexedChat| {
             let context =

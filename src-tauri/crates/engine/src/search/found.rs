@@ -34,6 +34,7 @@ impl Search<'_> {
             title: self.title(chat),
             project: chat.project.clone(),
             branch: chat.branch.clone(),
+            machine: self.origins.of(&chat.id),
             updated: time::local(chat.updated, self.now.time_zone()),
             updated_at: chat.updated.as_second(),
             messages: chat.messages,
@@ -70,7 +71,12 @@ impl FoundChat {
     pub fn details(&self) -> String {
         let branch = self.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
         let place = self.project.as_ref().map(|project| format!("{project}{branch} · ")).unwrap_or_default();
-        text::one_line(&format!("{place}{} · {}", self.updated, text::count(self.messages as usize, "message")))
+        let machine = self.machine.as_ref().map(|machine| format!("on {machine} · ")).unwrap_or_default();
+        text::one_line(&format!(
+            "{place}{machine}{} · {}",
+            self.updated,
+            text::count(self.messages as usize, "message")
+        ))
     }
 
     /// Takes hits until it has enough, and never one that would read the same as another.

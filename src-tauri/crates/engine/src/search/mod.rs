@@ -22,6 +22,7 @@ pub use self::views::*;
 use crate::Api;
 use crate::chats::ChatQuery;
 use crate::privacy::Screen;
+use crate::sync::Origins;
 
 const DEFAULT_LIMIT: usize = 10;
 const LONGEST_QUERY: usize = 256 << 10;
@@ -88,6 +89,7 @@ struct Search<'a> {
     filter: ChatFilter,
     /// Absent when the person is reading.
     screen: Option<Screen>,
+    origins: Origins,
 }
 
 impl<'a> Search<'a> {
@@ -97,7 +99,7 @@ impl<'a> Search<'a> {
         let filter = ChatFilter { subagents: true, ..api.chat_filter(&chats, now)? };
         let is_for_an_agent = request.audience == Audience::Agent || api.is_called_by_agent();
         let screen = is_for_an_agent.then(|| api.screen()).transpose()?;
-        Ok(Self { api, index, request, now, filter, screen })
+        Ok(Self { api, index, request, now, filter, screen, origins: api.origins()? })
     }
 
     fn is_filtered(&self) -> bool {

@@ -135,6 +135,8 @@ pub struct FoundChat {
     pub title: String,
     pub project: Option<String>,
     pub branch: Option<String>,
+    /// The machine that it began on, unless that is this one.
+    pub machine: Option<String>,
     /// In local time.
     pub updated: String,
     #[ts(type = "number")]

@@ -6,14 +6,14 @@ use std::io::{self, Read, Seek, Write};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-pub(super) struct Ended {
+pub struct Ended {
     pub status: ExitStatus,
     pub stdout: String,
     pub stderr: String,
 }
 
 /// `None` means that the program took longer than `patience`, and was killed.
-pub(super) fn run(command: &mut Command, input: &str, patience: Duration) -> io::Result<Option<Ended>> {
+pub fn run(command: &mut Command, input: &str, patience: Duration) -> io::Result<Option<Ended>> {
     // Files with no name cannot fill up as a pipe does, and nothing of them is left after a crash.
     let [mut stdin, mut stdout, mut stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
     stdin.write_all(input.as_bytes())?;

@@ -2,7 +2,7 @@
 //!
 //! Invariant: the program gets no tools, hooks or MCP servers and saves no chat, so Recall never reads its own calls.
 
-mod child;
+pub mod child;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

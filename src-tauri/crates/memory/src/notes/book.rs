@@ -22,7 +22,7 @@ use crate::wording;
 
 pub(super) const BANKS: &str = "banks";
 
-const LARGEST_NOTE: u64 = 1 << 20;
+pub(super) const LARGEST_NOTE: u64 = 1 << 20;
 
 /// A new sentence that is at least this much like a rejected one is the same rule again.
 const REJECTED_LIKENESS: f64 = 0.8;
@@ -283,8 +283,16 @@ impl OpenNotebook {
         write_indexes(&book.folder, &indexes::render(&listed))?;
         book.follow_deletions();
         write_if_changed(&book.folder.join(deleted::FILE), &book.register.render())?;
-        *book = Notebook { register: book.register.clone(), ..Notebook::read(&book.folder, book.today) };
+        self.read_again();
         Ok(())
+    }
+
+    pub(super) fn read_again(&mut self) {
+        self.book = Notebook { register: self.register.clone(), ..Notebook::read(&self.folder, self.today) };
+    }
+
+    pub(super) fn register_mut(&mut self) -> &mut Register {
+        &mut self.book.register
     }
 
     /// Saves, and commits the folder. Returns the commit's id, or nothing if there was nothing to commit.

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -17,6 +18,9 @@ pub(super) const FILE: &str = ".recall/notes.json";
 pub(super) struct Register {
     pub known: BTreeMap<String, Trace>,
     pub rejected: BTreeMap<String, Trace>,
+    /// When each chat was forgotten in the notes, by a digest of its id, so that other machines forget it in theirs.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub forgotten: BTreeMap<String, Timestamp>,
     #[serde(flatten)]
     other_keys: Map<String, Value>,
 }

@@ -1,6 +1,6 @@
 //! Takes text out of the notes and out of their git history.
 //!
-//! Invariant: afterwards no object in the repository holds it. Copies that were pushed elsewhere are out of reach.
+//! Invariant: afterwards no object in the repository holds it. Machines that sync the notes do the same in theirs.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
@@ -28,6 +28,35 @@ impl OpenNotebook {
     /// Removes the rules that rest only on `chats`, and every quotation and mention of those chats.
     pub fn forget(&mut self, chats: &[String], now: Timestamp) -> Result<()> {
         self.commit("Keep the notes as they are", now)?;
+        self.register_mut().forgotten.extend(chats.iter().map(|chat| (digest_of(chat), now)));
+        self.remove_chats(chats, now)
+    }
+
+    /// After a merge, forgets the chats that only one of the two machines had forgotten. `theirs` is as in the register.
+    pub(super) fn forget_as_elsewhere(&mut self, theirs: &BTreeMap<String, Timestamp>, now: Timestamp) -> Result<()> {
+        let mut forgotten = self.register_mut().forgotten.clone();
+        let Some(repository) = history::existing(self.folder())?.filter(|_| forgotten != *theirs) else {
+            return Ok(());
+        };
+        let cited = every_version(&repository)?.into_iter().flat_map(|note| {
+            note.rules
+                .into_iter()
+                .flat_map(|rule| rule.sources.into_iter().chain(rule.evidence_from))
+                .chain(note.sources)
+        });
+        let is_disputed = |chat: &String| forgotten.get(&digest_of(chat)) != theirs.get(&digest_of(chat));
+        let chats: Vec<String> = cited.collect::<BTreeSet<_>>().into_iter().filter(is_disputed).collect();
+        if !chats.is_empty() {
+            self.remove_chats(&chats, now)?;
+        }
+        for (chat, at) in theirs {
+            forgotten.entry(chat.clone()).and_modify(|own| *own = (*own).max(*at)).or_insert(*at);
+        }
+        self.register_mut().forgotten = forgotten;
+        self.commit("Forget", now).map(drop)
+    }
+
+    fn remove_chats(&mut self, chats: &[String], now: Timestamp) -> Result<()> {
         let Some(repository) = history::existing(self.folder())? else { return Ok(()) };
         // A rule that another chat confirmed later stays, also in the commits from before that.
         let mut rules = BTreeMap::<RuleName, Rule>::new();
@@ -61,6 +90,10 @@ impl OpenNotebook {
 
 /// What becomes of a file that cannot be read as a note. `None` drops it.
 type OtherText<'function> = dyn Fn(&str) -> Option<String> + 'function;
+
+fn digest_of(chat: &str) -> String {
+    crate::wording::digest(chat, 16)
+}
 
 fn changed(note: &Note, change: &dyn Fn(&mut Note)) -> Option<Note> {
     let mut new = note.clone();

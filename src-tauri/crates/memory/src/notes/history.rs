@@ -63,9 +63,13 @@ pub(super) fn commit(folder: &Path, message: &str, now: Timestamp) -> Result<Opt
     if parent.as_ref().is_some_and(|parent| parent.tree_id() == tree.id()) {
         return Ok(None);
     }
-    let author = Signature::new("Recall", "recall@localhost", &git2::Time::new(now.as_second(), 0))?;
+    let author = author(now)?;
     let parents: Vec<_> = parent.iter().collect();
     Ok(Some(repository.commit(Some("HEAD"), &author, &author, message, &tree, &parents)?.to_string()))
+}
+
+pub(super) fn author(now: Timestamp) -> Result<Signature<'static>> {
+    Ok(Signature::new("Recall", "recall@localhost", &git2::Time::new(now.as_second(), 0))?)
 }
 
 pub(super) fn existing(folder: &Path) -> Result<Option<Repository>> {

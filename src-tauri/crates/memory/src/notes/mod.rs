@@ -7,8 +7,10 @@ mod forget;
 mod format;
 mod history;
 mod indexes;
+mod merge;
 mod note;
 mod search;
+pub mod sharing;
 mod undo;
 
 pub use book::{NoteProblem, Notebook, OpenNotebook};

@@ -11,6 +11,7 @@ mod policies;
 mod portable;
 mod questions;
 mod sources;
+mod sync;
 
 use jiff::Timestamp;
 use recall_core::redact::redact;
@@ -23,12 +24,18 @@ pub use self::learning::{Reading, StoredCandidate};
 pub use self::policies::PolicyKind;
 pub use self::questions::{ModelCall, QuestionState, StoredBatch};
 pub use self::sources::{FlawedSource, KnownSource, SourceRead, SourceTotals};
+pub use self::sync::{KnownMachine, SyncState, Unsent};
 use crate::columns::Time;
 use crate::database::{self, Schema};
 
 const SCHEMA: Schema = Schema {
     name: "the archive",
-    migrations: &[include_str!("1.sql"), include_str!("learning.sql"), include_str!("digests.sql")],
+    migrations: &[
+        include_str!("1.sql"),
+        include_str!("learning.sql"),
+        include_str!("digests.sql"),
+        include_str!("sync.sql"),
+    ],
 };
 
 /// What is changed lasts once [`Self::commit`] returns.

@@ -1,0 +1,231 @@
+//! `recall sync`
+
+use std::io::{self, Read, Write};
+use std::time::Duration;
+
+use indicatif::{HumanBytes, ProgressBar};
+use jiff::{Timestamp, ZonedDateTime};
+use recall_core::config::{KeySource, SyncSettings};
+use recall_core::text::count;
+use recall_core::{Error, Result, time};
+use recall_engine::Api;
+use recall_engine::sync::{SyncChoice, SyncMachine, SyncOptions, SyncReport};
+
+use crate::terminal::{self, ACCENT, Align, BAD, BOLD, DIM, paint};
+
+/// Far more than a key in any encoding.
+const LONGEST_KEY_INPUT: u64 = 4096;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Pass over damaged and missing pieces for good, when their machine is gone
+    #[arg(long)]
+    skip_damaged: bool,
+    /// Print JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Start a store, on your first machine
+    Setup(Store),
+    /// Join a store with its key, read from the terminal or standard input
+    Join(Store),
+    /// Print the store's key, to take to another machine
+    Key,
+    /// Sync your notes through a git remote
+    Notes {
+        /// A private repository, as git names it
+        #[arg(required_unless_present = "off")]
+        remote: Option<String>,
+        /// Stop syncing the notes
+        #[arg(long, conflicts_with = "remote")]
+        off: bool,
+    },
+    /// Show each machine and its last sync
+    Status,
+    /// Stop syncing. The chats, the store and its key stay
+    Off,
+}
+
+#[derive(clap::Args)]
+struct Store {
+    /// s3://BUCKET[/PREFIX], or a folder that your machines share
+    store: String,
+    /// What your other machines call this one. By default its host name
+    #[arg(long)]
+    name: Option<String>,
+    /// Where the key is kept: keychain, file or env:NAME. By default the keyring, if there is one
+    #[arg(long, value_name = "PLACE")]
+    key: Option<String>,
+    /// The bucket's server, such as https://s3.eu-west-1.amazonaws.com
+    #[arg(long, value_name = "URL")]
+    endpoint: Option<String>,
+    /// The bucket's region [default: us-east-1]
+    #[arg(long)]
+    region: Option<String>,
+    /// By default AWS_ACCESS_KEY_ID
+    #[arg(long, value_name = "ID")]
+    access_key_id: Option<String>,
+    /// Where its secret is kept, as for --key. The secret is asked for, or taken from AWS_SECRET_ACCESS_KEY
+    #[arg(long, value_name = "PLACE")]
+    secret_access_key: Option<String>,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let next = "Run `recall sync` now. The app or `recall daemon` then keeps it up.";
+    match args.action {
+        None => return sync(api, SyncOptions { skip_damaged: args.skip_damaged }, args.json),
+        Some(Action::Key) => {
+            let key = api.sync_key()?;
+            return match args.json {
+                true => terminal::print_json(&serde_json::json!({ "key": key.expose() })),
+                false => Ok(writeln!(terminal::stdout(), "{}", key.expose())?),
+            };
+        }
+        Some(Action::Status) => return status(api, args.json),
+        Some(Action::Setup(store)) => {
+            let place = describe(&api.set_up_sync(&store.choice(api)?)?);
+            terminal::notice(format!(
+                "The store is ready, and its key is in {place}.\n\
+                 `recall sync key` prints the key. Keep a copy: nothing in the store can be read without it.\n\
+                 On each other machine, run `recall sync join` with the same store, and give it the key.\n{next}"
+            ));
+        }
+        Some(Action::Join(store)) => {
+            let place = describe(&api.join_sync(&store.choice(api)?, read_key)?);
+            terminal::notice(format!("Joined. The key is in {place}.\n{next}"));
+        }
+        Some(Action::Notes { remote, .. }) => {
+            api.set_notes_remote(remote.as_deref())?;
+            terminal::notice(match remote {
+                Some(_) => format!("Your notes go to its branch recall-notes, and are not encrypted there.\n{next}"),
+                None => "Your notes are no longer synced.".to_owned(),
+            });
+        }
+        Some(Action::Off) => {
+            api.leave_sync()?;
+            terminal::notice("Sync is off. The chats that are here stay, and so does the store.");
+        }
+    }
+    if args.json { status(api, true) } else { Ok(()) }
+}
+
+impl Store {
+    fn choice(self, api: &Api) -> Result<SyncChoice> {
+        let variable = |name| api.environment().variable(name).map(|value| value.to_string_lossy().into_owned());
+        let place = |text: Option<String>| text.as_deref().map(str::parse::<KeySource>).transpose();
+        let settings = SyncSettings {
+            store: Some(self.store),
+            key: place(self.key)?,
+            name: self.name,
+            endpoint: self.endpoint,
+            region: self.region,
+            access_key_id: self.access_key_id.or_else(|| variable("AWS_ACCESS_KEY_ID")),
+            secret_access_key: place(self.secret_access_key)?,
+            notes: None,
+        };
+        let mut choice = SyncChoice { settings, secret_access_key: variable("AWS_SECRET_ACCESS_KEY") };
+        let has_secret = choice.secret_access_key.is_some()
+            || matches!(choice.settings.secret_access_key, Some(KeySource::Variable(_)));
+        if choice.is_bucket() && choice.settings.access_key_id.is_some() && !has_secret && terminal::is_interactive() {
+            choice.secret_access_key = Some(dialoguer::Password::new().with_prompt("Secret access key").interact()?);
+        }
+        Ok(choice)
+    }
+}
+
+fn read_key() -> Result<String> {
+    if terminal::is_interactive() {
+        return Ok(dialoguer::Password::new().with_prompt("Sync key").interact()?);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().take(LONGEST_KEY_INPUT).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn describe(place: &KeySource) -> String {
+    match place {
+        KeySource::Keychain => "the keyring".to_owned(),
+        KeySource::File => "a file that only you can read".to_owned(),
+        KeySource::Variable(name) => format!("the variable {name}"),
+    }
+}
+
+fn sync(api: &Api, options: SyncOptions, json: bool) -> Result<()> {
+    let spinner = ProgressBar::new_spinner().with_message("Syncing…");
+    spinner.enable_steady_tick(Duration::from_millis(120));
+    let report = api.sync(options, &ZonedDateTime::now(), &mut |report| spinner.set_message(moved(report)));
+    spinner.finish_and_clear();
+    let report = report?;
+    report.notices.iter().for_each(terminal::notice);
+    if json {
+        terminal::print_json(&report)?;
+    } else {
+        writeln!(terminal::stdout(), "{}", summary(&report))?;
+    }
+    match report.problems.is_empty() {
+        true => Ok(()),
+        false => Err(Error::failed("not everything is synced").cause(report.problems.join("\n       "))),
+    }
+}
+
+fn moved(report: &SyncReport) -> String {
+    let (sent, received) = (count(report.sent_chats as usize, "chat"), count(report.received_chats as usize, "chat"));
+    let (up, down) = (HumanBytes(report.traffic.sent_bytes), HumanBytes(report.traffic.received_bytes));
+    format!("Sent {sent} ({up}) and received {received} ({down}).")
+}
+
+fn summary(report: &SyncReport) -> String {
+    let counted = |number: u32, noun| (number > 0).then(|| count(number as usize, noun));
+    let sentences = [
+        (report.sent_chats + report.received_chats > 0).then(|| moved(report)),
+        counted(report.erased_pieces, "piece").map(|pieces| format!("Erased {pieces} in the store.")),
+        counted(report.skipped_pieces, "damaged piece").map(|pieces| format!("Passed over {pieces}.")),
+        counted(report.held_chats, "chat")
+            .map(|chats| format!("Held back {chats}: private, or under a retention limit.")),
+        report.received_notes.then(|| "Merged another machine's notes.".to_owned()),
+        report.sent_notes.then(|| "Sent your notes.".to_owned()),
+    ];
+    let sentences: Vec<_> = sentences.into_iter().flatten().collect();
+    if sentences.is_empty() { "Nothing new.".to_owned() } else { sentences.join("\n") }
+}
+
+fn status(api: &Api, json: bool) -> Result<()> {
+    let status = api.sync_status()?;
+    if json {
+        return terminal::print_json(&status);
+    }
+    if status.store.is_none() && status.notes_remote.is_none() {
+        return Ok(writeln!(terminal::stdout(), "Sync is off. `recall sync setup --help` says how to start.")?);
+    }
+    let or_off = |place: &Option<String>| Some(paint(anstyle::Style::new(), place.as_deref().unwrap_or("not synced")));
+    let rows = [
+        ("Chats", or_off(&status.store)),
+        ("Notes", or_off(&status.notes_remote)),
+        ("Unsent", (status.unsent_chats > 0).then(|| count(status.unsent_chats as usize, "chat"))),
+        ("Now", status.running.then(|| "syncing".to_owned())),
+        ("Problem", status.problem.as_ref().map(|problem| paint(BAD, problem))),
+    ];
+    let rows = rows.into_iter().filter_map(|(label, text)| Some(vec![paint(BOLD, label), text?]));
+    terminal::print_table(&[], &rows.collect::<Vec<_>>())?;
+    if status.machines.is_empty() {
+        return Ok(());
+    }
+    let row = |machine: &SyncMachine| {
+        let synced = machine.synced_at.and_then(|second| Timestamp::from_second(second).ok());
+        vec![
+            paint(ACCENT, &machine.name) + if machine.is_this { " (this one)" } else { "" },
+            machine.chats.to_string(),
+            synced.map_or("never".to_owned(), |at| time::ago(at, Timestamp::now())),
+            paint(DIM, &machine.id),
+        ]
+    };
+    let heading = ["Machine", "Chats", "Last sync", "Id"].map(|title| paint(DIM, title)).to_vec();
+    writeln!(terminal::stdout())?;
+    let rows: Vec<_> = [heading].into_iter().chain(status.machines.iter().map(row)).collect();
+    terminal::print_table(&[Align::Left, Align::Right], &rows)
+}

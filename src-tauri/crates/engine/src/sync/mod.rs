@@ -1,0 +1,125 @@
+//! Sync between one person's machines: chats through a bucket or a shared folder, and notes through a git remote.
+//!
+//! [`remote`] moves bytes, [`vault`] encrypts them, [`layout`] says what they are, and an [`exchange`] decides what to
+//! move. No database travels: each machine merges what it receives into its archive, and indexes that.
+//!
+//! Invariant: a sync can be killed at any moment, and the next one carries on.
+
+mod exchange;
+mod layout;
+mod machines;
+mod notes;
+mod policies;
+mod receive;
+mod remote;
+mod send;
+mod setup;
+mod vault;
+
+use std::fs::{File, TryLockError};
+
+use jiff::ZonedDateTime;
+use recall_core::config::SyncSettings;
+use recall_core::{Context, Result};
+use recall_store::archive::Archive;
+use recall_store::private;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use self::exchange::{Exchange, Findings};
+pub(crate) use self::machines::Origins;
+pub use self::machines::{SyncMachine, SyncStatus};
+pub use self::remote::Traffic;
+pub use self::setup::SyncChoice;
+use crate::Api;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(default)]
+pub struct SyncOptions {
+    /// Passes over pieces that are damaged or missing, for good.
+    pub skip_damaged: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+pub struct SyncReport {
+    /// The chats that began or grew, without subagents.
+    pub sent_chats: u32,
+    pub received_chats: u32,
+    /// Chats that stay here, because they are private or under a retention limit.
+    pub held_chats: u32,
+    /// Pieces in the store that were overwritten with blank ones.
+    pub erased_pieces: u32,
+    pub skipped_pieces: u32,
+    pub sent_notes: bool,
+    pub received_notes: bool,
+    #[serde(flatten)]
+    pub traffic: Traffic,
+    pub notices: Vec<String>,
+    /// What was refused or failed, while the rest went on.
+    pub problems: Vec<String>,
+}
+
+impl Api {
+    /// Sends and receives whatever is new. If another process is syncing, this waits for it first.
+    pub fn sync(
+        &self,
+        options: SyncOptions,
+        now: &ZonedDateTime,
+        progress: &mut dyn FnMut(&SyncReport),
+    ) -> Result<SyncReport> {
+        let _lock = self.wait_for_sync()?;
+        let (settings, archive) = (self.config()?.sync, Archive::open(&self.places)?);
+        let (mut report, mut outcome) = (SyncReport::default(), Ok(()));
+        if settings.store.is_some() || settings.notes.is_none() {
+            outcome = self.sync_chats(&settings, options, now, &mut report, progress);
+        }
+        if let Some(remote) = &settings.notes
+            && let Err(error) = self.sync_notes(remote, now, &mut report)
+        {
+            report.problems.push(error.context("the notes are not synced").to_string());
+        }
+        let problem = outcome.as_ref().err().map(ToString::to_string).or_else(|| report.problems.first().cloned());
+        archive.set_sync_problem(problem.as_deref())?;
+        archive.commit()?;
+        outcome.map(|()| report)
+    }
+
+    /// The engine's job. A first sync is long and can be cut off at any moment, so nothing waits for its thread.
+    pub(crate) fn start_background_sync(&self, now: &ZonedDateTime) -> Result<()> {
+        let (api, now, settings) = (self.clone(), now.clone(), self.config()?.sync);
+        if (settings.store.is_some() || settings.notes.is_some()) && !self.is_syncing() {
+            std::thread::Builder::new().name("sync".to_owned()).spawn(move || {
+                let outcome = api.sync(SyncOptions::default(), &now, &mut |_| {});
+                for problem in outcome.map_or_else(|error| vec![error.to_string()], |report| report.problems) {
+                    tracing::warn!("sync: {problem}");
+                }
+            })?;
+        }
+        Ok(())
+    }
+
+    fn sync_chats(
+        &self,
+        settings: &SyncSettings,
+        options: SyncOptions,
+        now: &ZonedDateTime,
+        report: &mut SyncReport,
+        progress: &mut dyn FnMut(&SyncReport),
+    ) -> Result<()> {
+        let (vault, archive) = (&self.open_vault(settings)?, &Archive::open(&self.places)?);
+        let (name, now, state) = (self.machine_name(settings), now.timestamp(), Findings::default());
+        Exchange { api: self, vault, archive, options, now, report, progress, name, state }.run()?;
+        report.traffic = vault.remote.traffic();
+        Ok(())
+    }
+
+    fn wait_for_sync(&self) -> Result<File> {
+        let file = private::open(&self.places.sync_lock())?;
+        file.lock().context("cannot lock sync.lock")?;
+        Ok(file)
+    }
+
+    fn is_syncing(&self) -> bool {
+        File::open(self.places.sync_lock()).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+}
