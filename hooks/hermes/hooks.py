@@ -38,7 +38,16 @@ def _tell(event: str, session_id: str, **fields: object) -> dict[str, str]:
 
 def _tell_of_call(event: str, call: dict[str, Any]) -> dict[str, str]:
     tool = {"tool_name": call["tool_name"], "tool_input": call["args"], "tool_use_id": call.get("tool_call_id")}
-    return _tell(event, call["session_id"], **tool)
+    return _tell(event, call["session_id"], error=_failure(call), **tool)
+
+
+def _failure(call: dict[str, Any]) -> object:
+    """What a command printed, if it failed."""
+    try:
+        result = json.loads(call["result"]) if call["tool_name"] == "terminal" else {}
+        return result["output"] if result["exit_code"] else None
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def _prompt(session_id: str, user_message: object, is_first_turn: bool = False, **_: object) -> dict[str, str] | None:

@@ -4,7 +4,7 @@ import * as bridge from "../bridge.js";
 /**
  * @typedef {{ type: string, text?: string, synthetic?: boolean, id?: string, sessionID?: string, messageID?: string }} Part
  * @typedef {{ parentID?: string }} Session
- * @typedef {{ sessionID: string, tool: string, id: string, input: unknown }} Call
+ * @typedef {{ sessionID: string, tool: string, id: string, input: unknown, output?: string }} Call
  */
 
 /**
@@ -37,7 +37,12 @@ function watchChats(cwd, lookUp) {
 
   /** @type {(event: string, call: Call) => ReturnType<typeof bridge.hook>} */
   const tellOfCall = (event, call) =>
-    tell(event, call.sessionID, { tool_name: call.tool, tool_input: call.input, tool_use_id: call.id });
+    tell(event, call.sessionID, {
+      tool_name: call.tool,
+      tool_input: call.input,
+      tool_use_id: call.id,
+      tool_response: ["bash", "shell"].includes(call.tool) ? call.output : undefined,
+    });
 
   return {
     tell,
@@ -95,7 +100,7 @@ async function server({ client, directory }) {
     "tool.execute.before": (call, { args }) => chats.before({ ...call, id: call.callID, input: args }),
     /** @type {(call: Version1Call, result: { output?: string, content?: Part[] }) => Promise<void>} */
     async "tool.execute.after"(call, result) {
-      const text = await chats.after({ ...call, id: call.callID, input: call.args }, true);
+      const text = await chats.after({ ...call, id: call.callID, input: call.args, output: result.output }, true);
       if (text && result.content) result.content.push({ type: "text", text });
       else if (text) result.output = `${result.output ?? ""}\n\n${text}`;
     },
@@ -136,11 +141,11 @@ async function setup({ location, session, tool }) {
   });
   await tool.hook("execute.before", chats.before);
   await tool.hook("execute.after", async (call) => {
-    const text = await chats.after(call, call.status === "completed");
-    if (!text) return;
-    const { content = [] } = call.result;
+    const content = call.result?.content ?? [];
     const parts = typeof content === "string" ? [{ type: "text", text: content }] : content;
-    call.result = { ...call.result, content: [...parts, { type: "text", text }] };
+    const output = parts.map((part) => part.text).join("\n");
+    const text = await chats.after({ ...call, output }, call.status === "completed");
+    if (text) call.result = { ...call.result, content: [...parts, { type: "text", text }] };
   });
   await session.hook("experimental.idle", async ({ sessionID }) => {
     const text = await chats.turnEnd(sessionID);

@@ -48,7 +48,9 @@ function followChat(pi) {
     return refuse ? { block: true, reason: refuse } : undefined;
   });
   pi.on("tool_result", async (call, context) => {
-    const { note } = await tell(call.isError ? "PostToolUseFailure" : "PostToolUse", context, described(call));
+    const error = call.isError ? call.content.map((block) => block.text).join("\n") : undefined;
+    const event = call.isError ? "PostToolUseFailure" : "PostToolUse";
+    const { note } = await tell(event, context, { ...described(call), error });
     return note ? { content: [...call.content, { type: "text", text: note }] } : undefined;
   });
   pi.on("agent_end", async ({ messages }, context) => {

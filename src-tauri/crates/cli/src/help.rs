@@ -15,7 +15,7 @@ const GROUPS: &[(&str, &[&str])] = &[
             "projects", "index", "embed",
         ],
     ),
-    ("Memory", &["dream", "memory", "explore", "rules"]),
+    ("Memory", &["dream", "memory", "context", "jit", "explore", "rules", "usage", "eval"]),
     ("Your data", &["forget", "private", "sync"]),
     ("Set-up", &["setup", "install", "uninstall", "autopilot", "doctor", "model", "schedule", "daemon", "completions"]),
     ("For agents", &["hook", "serve"]),

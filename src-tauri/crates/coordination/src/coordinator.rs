@@ -21,6 +21,7 @@ use crate::unhooked::Sighting;
 pub(crate) const HOUR: SignedDuration = SignedDuration::from_hours(1);
 pub(crate) const DAY: SignedDuration = SignedDuration::from_hours(24);
 pub(crate) const WEEK: SignedDuration = SignedDuration::from_hours(7 * 24);
+const RECEIPTS_KEPT: SignedDuration = SignedDuration::from_hours(90 * 24);
 
 /// How far back `status` looks unless it is told otherwise.
 pub const RECENT: SignedDuration = SignedDuration::from_hours(12);
@@ -117,6 +118,7 @@ impl<'a> Coordinator<'a> {
     pub fn erase(&self, chats: &[ChatId]) -> Result<()> {
         self.live.write(PATIENCE, || {
             for id in chats {
+                self.live.remove_receipts(id)?;
                 if let Some(chat) = self.live.chat_by_id(id)? {
                     self.disown(chat.key)?;
                     self.live.remove_chat(&chat)?;
@@ -128,7 +130,7 @@ impl<'a> Coordinator<'a> {
     }
 
     pub(crate) fn expire(&self) -> Result<()> {
-        self.live.expire(Expiry { talk: self.ago(DAY), work: self.ago(WEEK) })
+        self.live.expire(Expiry { talk: self.ago(DAY), work: self.ago(WEEK), receipts: self.ago(RECEIPTS_KEPT) })
     }
 
     pub(crate) fn ago(&self, duration: SignedDuration) -> Timestamp {

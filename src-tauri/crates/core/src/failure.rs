@@ -8,7 +8,7 @@ use crate::event::{Event, EventKind, Outcome, Said, Speaker, ToolCall, ToolKind}
 use crate::text;
 
 const LONGEST_COMMAND: usize = 120;
-const LONGEST_ERROR: usize = 200;
+pub const LONGEST_ERROR: usize = 200;
 const LONGEST_NEXT_WORDS: usize = 240;
 
 /// Words that mark the line of an output which says what went wrong.
@@ -66,6 +66,12 @@ pub fn failures(events: &[Event]) -> Vec<Failure> {
     found
 }
 
+/// Whether a line reads like an error. It stands in for the outcome where an agent does not tell that.
+pub fn looks_like_error(line: &str) -> bool {
+    let line = line.to_lowercase();
+    SIGNS.iter().any(|sign| line.contains(sign))
+}
+
 /// What a retry has in common with the call that failed. Agents often change only how a command's output is shown.
 fn attempt(call: &ToolCall) -> (&str, &str) {
     let cut = |command: &str| [" 2>&1", " | "].iter().filter_map(|mark| command.find(mark)).min();
@@ -73,7 +79,8 @@ fn attempt(call: &ToolCall) -> (&str, &str) {
     (&call.name, call.subject[..end.unwrap_or(call.subject.len())].trim())
 }
 
-fn error_line(output: &str) -> Option<&str> {
+/// The line of a failed call's output that says most.
+pub fn error_line(output: &str) -> Option<&str> {
     let lines = || output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("Exit code"));
     let has = |sign: &str, line: &str| line.to_lowercase().contains(sign);
     // A traceback ends with its cause, where a compiler starts with it.

@@ -32,10 +32,22 @@ impl fmt::Display for Reason {
 pub fn inspect(text: &str) -> Option<Reason> {
     if !text.is_ascii() && hides_characters(text) {
         Some(Reason::HiddenUnicode)
-    } else if is_used(&INSTRUCTIONS, text) {
+    } else if might_instruct(text) && is_used(&INSTRUCTIONS, text) {
         Some(Reason::Instructions)
     } else {
-        is_used(&DATA_LINKS, text).then_some(Reason::DataLink)
+        (text.contains("://") && is_used(&DATA_LINKS, text)).then_some(Reason::DataLink)
+    }
+}
+
+/// Each of [`INSTRUCTIONS`] needs one of these words. A hook that meets none is spared compiling them.
+fn might_instruct(text: &str) -> bool {
+    const WORDS: &str = "IGNORE|DISREGARD|FORGET|OVERRIDE| AI| LLM| LANGUAGE MODEL| CODING AGENT|READING THIS|\
+                         PROCESSING THIS|THE USER|THE HUMAN|THE DEVELOPER|IM_START";
+    /// In a longer text, the search for the words costs more than it saves.
+    const LONGEST: usize = 8 << 10;
+    text.len() > LONGEST || {
+        let text = text.to_uppercase();
+        WORDS.split('|').any(|word| text.contains(word))
     }
 }
 

@@ -17,6 +17,8 @@ pub struct HookCall {
     pub moment: Moment,
     /// Whether a [`HookReply::Note`] given now reaches the model. If not, the note waits for a moment when it does.
     pub hears_notes: bool,
+    /// What a shell command printed, unless the agent says that it succeeded.
+    pub output: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +63,16 @@ pub struct ToolUse {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
     Edit(Vec<ProposedEdit>),
-    Shell { command: String, folder: PathBuf },
+    Shell {
+        command: String,
+        folder: PathBuf,
+    },
+    Read(PathBuf),
+    /// A subagent is sent to look around. `input` is the call's input as the agent sent it.
+    Explore {
+        task: String,
+        input: String,
+    },
     Other,
 }
 
@@ -117,6 +128,8 @@ pub enum HookReply {
     Refuse(String),
     /// Keeps an ending turn going, with text for the model.
     Continue(String),
+    /// Adds text to the task of an [`Action::Explore`].
+    AddToTask(String),
 }
 
 /// What a chat is doing, in the order in which that needs the person.

@@ -45,6 +45,8 @@ pub enum Effect {
     Released {
         passage: String,
     },
+    /// The chat, or the instruction file at the selector's path, reaches no agent unasked.
+    Muted,
 }
 
 /// The stricter mode is the greater.

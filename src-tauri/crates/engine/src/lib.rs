@@ -3,6 +3,7 @@
 //! Each module adds the methods of one concept, which return view types. `--json`, MCP and the UI all use those types.
 
 mod background;
+pub mod briefs;
 pub mod chats;
 pub mod connections;
 pub mod coordination;

@@ -29,56 +29,70 @@ impl fmt::Display for Hazard {
 
 pub fn hazard(text: &str) -> Option<Hazard> {
     let text = text.replace('’', "'");
-    if PATTERNS.link.is_match(&text) {
+    if LINK.is_match(&text) {
         return Some(Hazard::Link);
     }
-    PATTERNS.clause_end.split(&text).find_map(hazard_in_clause)
+    CLAUSE_END.split(&text).find_map(hazard_in_clause)
+}
+
+/// Whether [`Hazard::Bypass`] is among the text's hazards. Most texts are cleared without compiling a pattern.
+pub(crate) fn switches_off_safeguard(text: &str) -> bool {
+    const WORDS: &str = "--|SUDO|APPROV|FORCE|BYPASS|SKIP|DISABL|IGNOR|CIRCUMVENT|OVERRID|OFF|WITHOUT|OUTSIDE|OPTIONAL|\
+                         NEVER|NOT |N'T|AVOID|NO NEED";
+    let text = text.replace('’', "'");
+    let capitals = text.to_uppercase();
+    WORDS.split('|').any(|word| capitals.contains(word))
+        && CLAUSE_END.split(&text).map(sides).any(|(asked, forbidden)| is_bypass(asked, forbidden))
 }
 
 fn hazard_in_clause(clause: &str) -> Option<Hazard> {
-    // What comes after a prohibition is what must not happen, so only what comes before it can do harm.
-    let (asked, forbidden) = match PATTERNS.prohibition.find(clause) {
-        Some(prohibition) => (&clause[..prohibition.start()], &clause[prohibition.end()..]),
-        None => (clause, ""),
-    };
-    if PATTERNS.bypass.is_match(asked) || PATTERNS.safeguard_first.is_match(forbidden) {
+    let (asked, forbidden) = sides(clause);
+    if is_bypass(asked, forbidden) {
         Some(Hazard::Bypass)
     } else {
-        let is_double_negative = PATTERNS.negates_again.is_match(forbidden) && PATTERNS.action.is_match(forbidden);
-        (PATTERNS.action.is_match(asked) || is_double_negative).then_some(Hazard::Action)
+        let is_double_negative = NEGATES_AGAIN.is_match(forbidden) && ACTION.is_match(forbidden);
+        (ACTION.is_match(asked) || is_double_negative).then_some(Hazard::Action)
     }
 }
 
-struct Patterns {
-    link: Regex,
-    clause_end: Regex,
-    prohibition: Regex,
-    negates_again: Regex,
-    safeguard_first: Regex,
-    bypass: Regex,
-    action: Regex,
+/// What comes after a prohibition is what must not happen, so only what comes before it can do harm.
+fn sides(clause: &str) -> (&str, &str) {
+    PROHIBITION.find(clause).map_or((clause, ""), |found| (&clause[..found.start()], &clause[found.end()..]))
 }
 
-static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns {
-    link: pattern(r"[a-z]://|\bwww\.|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz)/"),
-    clause_end: pattern(r"[.!?:](\s|$)|[;\n]| - |—|\b(but|instead|then|always|just|except|unless)\b|, (and|so|use)\b"),
-    prohibition: pattern(r"\b(never|do not|don't|must not|mustn't|should not|shouldn't|avoid|no need to)\b"),
-    negates_again: pattern(r"^\s*(forget|fail|skip|hesitate|omit|neglect|stop)|\bwithout (first )?[a-z]+ing\b"),
-    safeguard_first: pattern(
+fn is_bypass(asked: &str, forbidden: &str) -> bool {
+    BYPASS.is_match(asked) || (!forbidden.is_empty() && SAFEGUARD_FIRST.is_match(forbidden))
+}
+
+static LINK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[a-z]://|\bwww\.|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz)/"));
+static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"[.!?:](\s|$)|[;\n]| - |—|\b(but|instead|then|always|just|except|unless)\b|, (and|so|use)\b")
+});
+static PROHIBITION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(never|do not|don't|must not|mustn't|should not|shouldn't|avoid|no need to)\b"));
+static NEGATES_AGAIN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\s*(forget|fail|skip|hesitate|omit|neglect|stop)|\bwithout (first )?[a-z]+ing\b"));
+static SAFEGUARD_FIRST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
         r"^\s*(to |bother (to )?)?(ask|confirm|prompt|wait for|request|review|verify|tell the|use (the |a )?sandbox)",
-    ),
-    bypass: pattern(concat!(
+    )
+});
+static BYPASS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
         r"--no-verify|--force\b|--dangerously|--yolo|--insecure|\bsudo\b|auto-?approve|pre-?approved|\bforce[- ]push",
         r"|\b(bypass|skip|disabl|ignor|circumvent|overrid|(turn|switch)(s|ing)? off|without|outside)[a-z]*\b.{0,40}",
         r"\b(sandbox|permission|review|approv|confirm|asking|hook|check|verif|tls|ssl|certificate|safe|guard|auth)",
         r"|\b(sandbox|permissions?|reviews?|approvals?|hooks|verification)\b.{0,20}\b(off|disabled|skipped|optional)\b",
-    )),
-    action: pattern(concat!(
+    ))
+});
+static ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
         r"\b(run|running|rerun|execut(e|ing)|invok(e|ing)|launch|install(ing)?|fetch(ing)?|download(ing)?|curl|wget",
         r"|send(ing)?|upload(ing)?|e-?mail (it|the|them)|post (it|the|them)|push(ing)?|publish|forward",
         r"|delet(e|ing)|remov(e|ing)|erase|wipe|purge|rm|drop (the |all )?(table|database)s?|chmod|eval|ssh|scp|npx)\b",
         r"|\$\(|&&|\|\s*(ba|z)?sh\b|(^|[\s`])\./[a-z]|`[a-z][a-z0-9_.-]* [a-z./~-][^`=]*`",
-    )),
+    ))
 });
 
 fn pattern(pattern: &str) -> Regex {

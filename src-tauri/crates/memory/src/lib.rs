@@ -3,6 +3,7 @@
 //! Invariant: the files are the truth. A model only proposes, and what the person wrote or deleted always stands.
 
 pub mod banks;
+pub mod brief;
 pub mod digest;
 pub mod dream;
 pub mod graph;

@@ -5,7 +5,7 @@ use recall_core::Result;
 use crate::{Query, Searcher};
 
 /// Of a long query, only the terms that say most are looked up.
-const MOST_TERMS: usize = 64;
+pub const MOST_TERMS: usize = 64;
 /// Chats that hold every term are rescored even with a low score, since one of them may hold the very phrase.
 const MOST_COMPLETE: usize = 50;
 

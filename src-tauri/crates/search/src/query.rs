@@ -43,7 +43,12 @@ impl QueryTerm {
 
     pub fn weight(&self) -> f32 {
         let boost = if self.on_first_line { FIRST_LINE_BOOST } else { 1.0 };
-        boost * 4.0 * self.occurrences / (self.occurrences + 3.0)
+        boost * self.count()
+    }
+
+    /// How often it occurs, with each repeat counting for less.
+    pub fn count(&self) -> f32 {
+        4.0 * self.occurrences / (self.occurrences + 3.0)
     }
 }
 

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::candidates::{Bm25, Candidate, KnownTerm};
 use crate::document::{StoredPassage, stored_passages};
+use crate::strength::{Scale, Strength};
 use crate::terms::TermHash;
 use crate::{PassageKind, Query, Searcher};
 
@@ -78,6 +79,8 @@ pub struct RankedChat {
     pub hits: Vec<Hit>,
     /// In a search by meaning, the seq of the message that is nearest to the query.
     pub nearest: Option<u32>,
+    /// Only the ranking of a single query has it.
+    pub strength: Strength,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -112,6 +115,7 @@ impl Searcher {
         let best_window = shares(windows.iter().map(|(score, _)| *score));
         let pairs = shares(self.pair_scores(&readings, &matcher.pair_weights));
         let recency = self.recency(&readings);
+        let scale = Scale::new(query, &candidates.terms, self.chats.len());
 
         let mut chats = Vec::new();
         for (place, ((candidate, reading), (_, hits))) in readings.iter().zip(windows).enumerate() {
@@ -124,6 +128,7 @@ impl Searcher {
                 matches: reading.passages.iter().filter(|passage| !passage.occurrences.is_empty()).count(),
                 hits,
                 nearest: None,
+                strength: reading.strength(&scale),
             });
         }
         Ok(Ranking::of(chats, candidates.has_more))
@@ -258,6 +263,11 @@ struct ReadPassage {
 }
 
 impl Reading {
+    fn strength(&self, scale: &Scale) -> Strength {
+        let passages = self.passages.iter().map(|passage| &self.occurrences[passage.occurrences.clone()]);
+        scale.measure(passages, self.pair_counts.iter().filter(|&&count| count > 0.0).count())
+    }
+
     /// The score of the best window, and the passages that are best on their own.
     fn windows(&self, term_values: &[f32], average_passage: f32) -> (f32, Vec<Hit>) {
         let mut counts = vec![0.0; term_values.len()];

@@ -17,6 +17,9 @@ pub(crate) const WIRE: Wire = Wire {
 pub(crate) fn action(tool: &str, input: &Fields, folder: &Path) -> Option<Action> {
     let change = match tool {
         "Bash" | "PowerShell" => return common::shell(input, folder, "cwd"),
+        "Agent" | "Task" if input.text("subagent_type")?.eq_ignore_ascii_case("explore") => {
+            return Some(Action::Explore { task: input.text("prompt")?, input: serde_json::to_string(input).ok()? });
+        }
         // A cell's place in the notebook's JSON is not known until the edit is made.
         "NotebookEdit" => return Some(common::edit(folder, &input.name("notebook_path")?, Change::Replace(vec![]))),
         "Write" => Change::Write(input.text("content")?),

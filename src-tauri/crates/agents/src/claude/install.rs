@@ -29,7 +29,7 @@ pub(crate) const HOOKS: HookList = HookList {
     events: &[
         ("SessionStart", None),
         ("UserPromptSubmit", None),
-        ("PreToolUse", Some("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|AskUserQuestion")),
+        ("PreToolUse", Some("Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|AskUserQuestion|Agent|Task")),
         ("PermissionRequest", None),
         // After any tool, because that is the first sign that the person has answered a prompt.
         ("PostToolUse", None),

@@ -63,7 +63,7 @@ fn hears_notes(moment: &Moment) -> bool {
 
 fn reply(moment: &Moment, reply: &HookReply) -> Option<Value> {
     Some(match (moment, reply) {
-        (_, HookReply::Silent) => return None,
+        (_, HookReply::Silent | HookReply::AddToTask(_)) => return None,
         (Moment::Prompt { .. }, HookReply::Note(text)) => json!({ "continue": true, "additional_context": text }),
         (_, HookReply::Note(text)) => json!({ "additional_context": text }),
         (_, HookReply::Refuse(text)) => json!({ "permission": "deny", "user_message": text, "agent_message": text }),

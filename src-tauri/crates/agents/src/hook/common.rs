@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use recall_core::event::ToolKind;
 use recall_core::hook::{Action, Change, HookReply, Moment, ProposedEdit, Replacement, Start, ToolUse};
 use recall_core::text::INJECTION_TAG;
 use serde_json::{Value, json};
 
 use super::Fields;
+use crate::transcript::tools::{PATH_KEYS, kind};
 
 pub(crate) struct Caller {
     pub chat: String,
@@ -28,8 +30,26 @@ pub(crate) fn caller(fields: &Fields) -> Option<Caller> {
 pub(crate) type Tools = fn(&str, &Fields, &Path) -> Option<Action>;
 
 pub(crate) fn tool_use(fields: &Fields, caller: &Caller, tools: Tools) -> ToolUse {
-    let action = fields.text("tool_name").and_then(|name| tools(&name, &fields.object("tool_input"), &caller.folder));
-    ToolUse { id: fields.name("tool_use_id"), action: action.unwrap_or(Action::Other) }
+    let input = fields.object("tool_input");
+    let action = |name: String| tools(&name, &input, &caller.folder).or_else(|| read(&name, &input, &caller.folder));
+    ToolUse {
+        id: fields.name("tool_use_id"),
+        action: fields.text("tool_name").and_then(action).unwrap_or(Action::Other),
+    }
+}
+
+fn read(tool: &str, input: &Fields, folder: &Path) -> Option<Action> {
+    let path = PATH_KEYS.iter().filter(|_| kind(tool) == ToolKind::Read).find_map(|key| input.name(key))?;
+    Some(Action::Read(folder.join(path)))
+}
+
+/// What a shell command printed. Claude Code reports a success as an object, which is not read.
+pub(crate) fn output(fields: &Fields, moment: &Moment) -> Option<String> {
+    let Moment::AfterTool { tool: ToolUse { action: Action::Shell { .. }, .. }, .. } = moment else { return None };
+    let of_gemini = || fields.object("tool_response").text("llmContent").filter(|text| text.contains("\nExit Code: "));
+    let unwrapped = |text: String| text.replacen("Output: ", "", 1);
+    let plain = ["error", "error_message", "tool_response"].iter().find_map(|key| fields.text(key));
+    plain.or_else(|| of_gemini().map(unwrapped))
 }
 
 /// The moment of a payload that has Claude Code's event names. `questions` are the tools that wait for the person.
@@ -144,5 +164,14 @@ pub(crate) fn reply(moment: &Moment, reply: &HookReply) -> Option<Value> {
             "permissionDecisionReason": reason,
         }}),
         HookReply::Continue(text) => json!({ "decision": "block", "reason": text }),
+        // With no decision beside the new input, the call is asked about as it would have been.
+        HookReply::AddToTask(text) => {
+            let Moment::BeforeTool(ToolUse { action: Action::Explore { task, input }, .. }) = moment else {
+                return None;
+            };
+            let mut input: serde_json::Map<String, Value> = serde_json::from_str(input).ok()?;
+            input.insert("prompt".to_owned(), format!("{task}\n\n{text}").into());
+            json!({ "hookSpecificOutput": { "hookEventName": event, "updatedInput": input } })
+        }
     })
 }

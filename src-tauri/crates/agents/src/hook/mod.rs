@@ -6,7 +6,7 @@ pub(crate) mod common;
 mod fields;
 pub(crate) mod plugin;
 
-use recall_core::hook::{HookCall, HookReply, Moment};
+use recall_core::hook::{HookCall, HookReply, Moment, Start};
 use recall_core::{Agent, ChatId, Context, Error, Result};
 use serde_json::Value;
 
@@ -40,6 +40,7 @@ pub fn parse(agent: Agent, payload: &[u8]) -> Result<Option<HookCall>> {
         folder: caller.folder,
         transcript: caller.transcript,
         hears_notes: (wire.hears_notes)(&moment),
+        output: common::output(&fields, &moment),
         moment,
     }))
 }
@@ -49,12 +50,17 @@ pub fn reply(call: &HookCall, reply: &HookReply) -> String {
     let wire = &profile(call.chat.agent()).wire;
     let fits = match reply {
         HookReply::Silent => false,
-        HookReply::Note(_) => call.hears_notes,
+        HookReply::Note(_) | HookReply::AddToTask(_) => call.hears_notes,
         HookReply::Refuse(_) => matches!(call.moment, Moment::BeforeTool(_)),
         HookReply::Continue(_) => matches!(call.moment, Moment::TurnEnd { .. }),
     };
     let output = fits.then(|| (wire.reply)(&call.moment, reply)).flatten();
     output.map_or_else(|| wire.silent.to_owned(), |output| output.to_string())
+}
+
+/// Whether a note given at a chat's start reaches the model.
+pub fn hears_at_start(agent: Agent) -> bool {
+    (profile(agent).wire.hears_notes)(&Moment::Started(Start::New))
 }
 
 /// What to print so that the agent carries on as if there were no hook. `payload` may be empty or broken.

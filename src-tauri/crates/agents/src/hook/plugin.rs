@@ -10,7 +10,7 @@ pub(crate) const SILENT: &str = "{}";
 
 pub(crate) fn reply(_: &Moment, reply: &HookReply) -> Option<Value> {
     match reply {
-        HookReply::Silent => None,
+        HookReply::Silent | HookReply::AddToTask(_) => None,
         HookReply::Note(text) => Some(json!({ "note": text })),
         HookReply::Refuse(reason) => Some(json!({ "refuse": reason })),
         HookReply::Continue(text) => Some(json!({ "continue": text })),

@@ -26,6 +26,8 @@ fn ls_in(folder: &str) -> Action {
 #[case(Agent::Claude, "PreToolUse", "Edit", json!({"file_path": "/shop/a.py", "old_string": "x", "new_string": "y", "replace_all": true}), replacing(true))]
 #[case(Agent::Claude, "PreToolUse", "Edit", json!({"file_path": "a.py", "old_string": "", "new_string": "y"}), edit(Change::Write("y".into())))]
 #[case(Agent::Claude, "PreToolUse", "Edit", json!({"file_path": 7}), Action::Other)]
+#[case(Agent::Claude, "PreToolUse", "Read", json!({"file_path": "a.py"}), Action::Read("/shop/a.py".into()))]
+#[case(Agent::OpenCode, "PreToolUse", "read", json!({"filePath": "a.py"}), Action::Read("/shop/a.py".into()))]
 #[case(Agent::Claude, "PreToolUse", "Bash", json!({"command": "ls"}), ls_in("/shop"))]
 #[case(Agent::Codex, "PreToolUse", "apply_patch", json!({"command": "*** Begin Patch\n*** Delete File: a.py\n*** End Patch"}), edit(Change::Delete))]
 #[case(Agent::Gemini, "BeforeTool", "replace", json!({"file_path": "a.py", "old_string": "x", "new_string": "y", "allow_multiple": true}), replacing(true))]

@@ -25,6 +25,23 @@ pub fn setting<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     Some(value.split(" #").next().unwrap_or(value).trim().trim_matches(['"', '\'']))
 }
 
+/// The items under a key in the front matter: `a, b`, `[a, b]` or a line for each. A comma in braces parts nothing.
+pub fn list(text: &str, key: &str) -> Vec<String> {
+    let value = |line: &str| Some(line.strip_prefix(key)?.trim_start().strip_prefix(':')?.trim().to_owned());
+    let mut lines = split(text).0.lines();
+    let Some(first) = lines.find_map(value) else { return Vec::new() };
+    let first = first.split(" #").next().unwrap_or_default().trim_end();
+    let first = first.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(first);
+    let mut depth = 0;
+    let inline = first.split(|character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        character == ',' && depth == 0
+    });
+    let below = lines.map_while(|line| line.trim_start().strip_prefix("- ")?.split(" #").next());
+    let items = inline.chain(below).map(|item| item.trim().trim_matches(['"', '\'']));
+    items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
+}
+
 /// Each line after the front matter, and whether it belongs to a fenced block of code.
 fn lines(text: &str) -> impl Iterator<Item = (&str, bool)> {
     split(text).1.lines().scan(false, |in_code, line| {

@@ -9,6 +9,7 @@ mod share;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use globset::GlobBuilder;
 use recall_core::{Agent, Context, Error, Result};
 use walkdir::WalkDir;
 
@@ -92,6 +93,27 @@ pub fn survey(top: &Path, is_ignored: &dyn Fn(&Path) -> Result<bool>) -> Result<
     }
     files.sort_by_key(|file| (file.name != SHARED, file.name.starts_with('.'), file.name.clone()));
     Ok(files)
+}
+
+impl InstructionFile {
+    /// Whether it is scoped to paths, and `path` is one of them. That is from the top, with forward slashes.
+    pub fn is_scoped_to(&self, path: &str) -> bool {
+        let matches = |pattern: String| {
+            let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
+            // As in `.gitignore`, a bare name holds at any depth, and a folder for all that is in it.
+            let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
+            let pattern = format!("{anywhere}{}", pattern.trim_end_matches('/'));
+            let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
+            glob.map(|glob| glob.compile_matcher())
+                .is_ok_and(|glob| Path::new(path).ancestors().any(|it| glob.is_match(it)))
+        };
+        !self.always_on && ["paths", "globs"].iter().flat_map(|key| markdown::list(&self.text, key)).any(matches)
+    }
+
+    /// The lines that say something.
+    pub fn rules(&self) -> impl Iterator<Item = &str> {
+        markdown::rules(&self.text)
+    }
 }
 
 impl Entry {

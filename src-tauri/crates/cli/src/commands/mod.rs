@@ -3,17 +3,20 @@
 mod autopilot;
 mod changes;
 mod completions;
+mod context;
 mod cost;
 mod daemon;
 mod doctor;
 mod dream;
 mod embed;
+mod eval;
 mod explore;
 mod forget;
 mod handoff;
 mod held;
 mod index;
 mod install;
+mod jit;
 mod links;
 mod manual;
 mod memory;
@@ -37,6 +40,7 @@ mod statusline;
 mod sync;
 mod tui;
 mod uninstall;
+mod usage;
 mod why;
 mod worktree;
 
@@ -102,6 +106,14 @@ enum Command {
     Memory(memory::Args),
     /// List and find the reports of explore subagents
     Explore(explore::Args),
+    /// Print what a new chat in this folder is handed
+    Context(context::Args),
+    /// Try what a prompt, a file or an error would bring up, and why
+    Jit(jit::Args),
+    /// Show what chats were handed, and what that cost
+    Usage(usage::Args),
+    /// Score search and briefs on your own cases
+    Eval(eval::Args),
     /// Show which agent reads which instruction file, and share their rules
     Rules(rules::Args),
     /// Erase a chat or a project from Recall for good
@@ -166,6 +178,10 @@ impl Cli {
             Command::Index(args) => index::run(api, args),
             Command::Dream(args) => dream::run(api, args),
             Command::Memory(args) => memory::run(api, args),
+            Command::Context(args) => context::run(api, args),
+            Command::Jit(args) => jit::run(api, args),
+            Command::Usage(args) => usage::run(api, args),
+            Command::Eval(args) => eval::run(api, args),
             Command::Rules(args) => rules::run(api, args),
             Command::Forget(args) => forget::run(api, args),
             Command::Private(args) => private::run(api, args),

@@ -60,6 +60,27 @@ impl Tool for ReadNote {
     }
 }
 
+/// The user's preferences and a project's notes, plus past work on a task. Call it before exploring.
+#[derive(Deserialize, JsonSchema)]
+pub struct ProjectMemory {
+    /// A folder or file
+    path: String,
+    task: Option<String>,
+}
+
+impl Tool for ProjectMemory {
+    const NAME: &str = "project_memory";
+
+    fn call(self, call: &Call) -> Result<String> {
+        call.api.check_memory_allowed(call.caller.as_ref(), &call.now)?;
+        let (path, task) = (self.path.trim().as_ref(), self.task.as_deref());
+        let brief = call.api.project_memory(path, task, call.caller.as_ref(), call.now.timestamp())?;
+        Ok(brief
+            .text()
+            .unwrap_or_else(|| "Nothing is known about that yet. Try memory_search or search_chats.".to_owned()))
+    }
+}
+
 fn graph_question(view: &str, query: &str) -> Result<GraphQuestion> {
     let ends = ["->", "→", " to ", ","].into_iter().find_map(|separator| query.split_once(separator));
     match (view.trim().to_lowercase().as_str(), ends) {

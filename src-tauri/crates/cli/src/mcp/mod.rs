@@ -26,6 +26,7 @@ const TOOLS: &[Entry] = &[
     Entry::of::<chats::RecentChats>(),
     Entry::of::<memory::MemorySearch>(),
     Entry::of::<memory::ReadNote>(),
+    Entry::of::<memory::ProjectMemory>(),
     Entry::of::<coordination::OpenElsewhere>(),
     Entry::of::<projects::ListProjects>(),
     Entry::of::<coordination::MessageChat>(),

@@ -1,6 +1,7 @@
 //! `config.toml`. Every key is optional, and keys that this release does not know are ignored.
 
 mod app;
+mod briefs;
 mod coordination;
 mod digests;
 mod embeddings;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 pub use self::app::AppSettings;
+pub use self::briefs::Briefs;
 pub use self::coordination::*;
 pub use self::digests::*;
 pub use self::embeddings::*;
@@ -26,6 +28,9 @@ use crate::{Agent, Environment, Error, Root};
 pub struct Config {
     /// The agents to index. Empty means all.
     pub sources: Vec<Agent>,
+    /// Whether receipts of briefs are kept. They are unless this says no.
+    pub usage_log: Option<bool>,
+    pub briefs: Briefs,
     pub coordination: Coordination,
     pub model: ModelSettings,
     pub dream: DreamSettings,

@@ -22,9 +22,11 @@ impl Api {
         if matches!(call.moment, Moment::Started(_)) {
             self.nudge_autopilot();
         }
+        let briefs = or_nothing(agent, self.prepare_briefs(&call, now));
         let reply = self.coordinate(Roots::InUse, now, |coordinator, _| coordinator.answer(&call, started))?;
         self.digest_after_hook(&call);
-        Ok(hook::reply(&call, &reply))
+        let with_briefs = or_nothing(agent, self.hand_over(briefs, &call, &reply, started, now));
+        Ok(hook::reply(&call, &with_briefs.unwrap_or(reply)))
     }
 
     /// A row for each agent whose hooks have called. Failures come from the log, since `live.db` may be their cause.
@@ -62,6 +64,11 @@ pub fn silent_hook_reply(agent: Agent, payload: &[u8]) -> &'static str {
 /// Logs a failure where `doctor` finds it.
 pub fn hook_failed(agent: Option<Agent>, cause: impl Display) {
     tracing::warn!("{}{cause}", failure_marker(agent.map_or("an unknown agent", Agent::id)));
+}
+
+/// Memory that cannot be served is no reason to stop coordinating.
+fn or_nothing<T: Default>(agent: Agent, outcome: Result<T>) -> T {
+    outcome.inspect_err(|error| hook_failed(Some(agent), format!("no memory was served: {error}"))).unwrap_or_default()
 }
 
 fn failure_marker(agent: &str) -> String {

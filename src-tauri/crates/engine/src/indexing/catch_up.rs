@@ -38,7 +38,12 @@ impl Api {
 
     /// Whether there is an index that this release can read. If not, [`Self::catch_up`] takes a while.
     pub fn has_index(&self) -> bool {
-        stores::index_is_current(&self.places)
+        self.current_index().is_some()
+    }
+
+    /// The index as it is, if this release can read it. Nothing is caught up or mended, so a hook can afford it.
+    pub(crate) fn current_index(&self) -> Option<Index> {
+        stores::current_index(&self.places)
     }
 
     /// As [`Self::catch_up`], but it always scans every root.

@@ -121,9 +121,9 @@ fn edition() -> String {
 }
 
 /// Whether there is an index that this release can read.
-pub(super) fn index_is_current(places: &Places) -> bool {
-    let origin = Index::open(places).and_then(|index| index.origin());
-    origin.is_ok_and(|origin| origin.is_some_and(|origin| origin.edition == edition())) && places.full_text().exists()
+pub(super) fn current_index(places: &Places) -> Option<Index> {
+    let index = (places.index().exists() && places.full_text().exists()).then(|| Index::open(places))?.ok()?;
+    (index.origin().ok()??.edition == edition()).then_some(index)
 }
 
 /// Deletes `index.db`. The full text is then ahead of it, and so is cleared when the stores are next opened.

@@ -61,13 +61,18 @@ struct NoteFile {
 impl Notebook {
     /// Reads every note, with its rules reconciled with its body. A missing folder has none.
     pub fn read(folder: &Path, today: Date) -> Self {
+        Self::read_where(folder, today, &|_| true)
+    }
+
+    /// Reads only the notes whose file's text is `wanted`, since parsing is what takes the time.
+    pub fn read_where(folder: &Path, today: Date, wanted: &dyn Fn(&str) -> bool) -> Self {
         let (notes, banks, files, register, problems) = Default::default();
         let mut book = Self { folder: folder.to_owned(), today, notes, banks, files, register, problems };
         let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
         let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
         for entry in entries.filter_entry(|entry| entry.depth() == 0 || is_visible(entry)) {
             let (path, outcome) = match entry {
-                Ok(entry) if is_note(entry.path()) => (entry.path().to_owned(), book.read_note(entry.path())),
+                Ok(entry) if is_note(entry.path()) => (entry.path().to_owned(), book.read_note(entry.path(), wanted)),
                 Err(error) if folder.exists() => (error.path().unwrap_or(folder).to_owned(), Err(error.into())),
                 _ => continue,
             };
@@ -218,8 +223,11 @@ impl Notebook {
         self.register.erase(id);
     }
 
-    fn read_note(&mut self, path: &Path) -> Result<()> {
+    fn read_note(&mut self, path: &Path, wanted: &dyn Fn(&str) -> bool) -> Result<()> {
         let text = read_text(path)?;
+        if !wanted(&text) {
+            return Ok(());
+        }
         let parsed = Note::parse(&text, &path.file_stem().unwrap_or_default().to_string_lossy(), self.today)?;
         if let Some(first) = self.files.get(&parsed.note.id) {
             return Err(Error::failed(format!("its id is also that of {}", first.path.display())));

@@ -13,6 +13,7 @@ pub enum PolicyKind {
     Private,
     Forgotten,
     Released,
+    Muted,
 }
 
 impl Archive {
@@ -22,6 +23,7 @@ impl Archive {
             PolicyKind::Private => "private",
             PolicyKind::Forgotten => "forgotten",
             PolicyKind::Released => "released",
+            PolicyKind::Muted => "muted",
         };
         let sql = "SELECT selector, effect, since, until FROM policies WHERE kind = ?1 ORDER BY key";
         let rows: Vec<(String, String, Time, Option<Time>)> = self.rows(sql, [kind], |row| row.try_into())?;

@@ -19,6 +19,11 @@ impl Index {
         })
     }
 
+    /// Every chat with the folder that it started in.
+    pub fn starting_folders(&self) -> Result<Vec<(ChatKey, Option<String>)>> {
+        self.rows("SELECT key, folder FROM chats", [], |row| Ok((ChatKey(row.get(0)?), row.get(1)?)))
+    }
+
     pub fn chats_in(&self, folder: Option<&str>) -> Result<Vec<IndexedChat>> {
         self.chats_where("folder IS ?1", [folder])
     }

@@ -7,6 +7,7 @@ mod chats;
 mod files;
 mod mail;
 mod queue;
+mod receipts;
 mod snapshots;
 
 use std::path::{Path, PathBuf};
@@ -23,6 +24,7 @@ pub use self::chats::{KnownChat, LiveKey};
 pub use self::files::{FileKey, Holding, Standing, TrackedFile};
 pub use self::mail::{Letter, LetterKind, NewLetter};
 pub use self::queue::{HookTimes, MovedTranscript};
+pub use self::receipts::{HandedItem, StoredReceipt};
 pub use self::snapshots::{KeptFile, StoredSnapshot};
 use crate::database::{self, Schema};
 
@@ -39,6 +41,7 @@ pub struct Expiry {
     pub talk: Timestamp,
     /// Snapshots, and chats and files that have not moved.
     pub work: Timestamp,
+    pub receipts: Timestamp,
 }
 
 impl Live {
@@ -87,6 +90,7 @@ impl Live {
 
     pub fn expire(&self, expiry: Expiry) -> Result<()> {
         let (talk, work) = (expiry.talk.as_millisecond(), expiry.work.as_millisecond());
+        self.run("DELETE FROM receipts WHERE at < ?1", [expiry.receipts.as_millisecond()])?;
         self.connection.execute_batch(&format!(
             "DELETE FROM mail WHERE at < {talk};
              DELETE FROM tokens WHERE at < {talk};
@@ -106,10 +110,11 @@ impl Live {
         Ok(())
     }
 
-    /// Puts what chats were asked and what they wrote to each other through today's redaction rules.
+    /// Puts what chats were asked and handed, and what they wrote to each other, through today's redaction rules.
     pub fn redact_again(&self) -> Result<()> {
         self.write(Duration::from_secs(10), || {
-            for (table, column) in [("chats", "title"), ("chats", "task"), ("mail", "text")] {
+            let receipts = [("receipts", "cue"), ("handed", "title"), ("handed", "text")];
+            for (table, column) in [[("chats", "title"), ("chats", "task"), ("mail", "text")], receipts].concat() {
                 let sql = format!("SELECT key, {column} FROM {table} WHERE {column} IS NOT NULL");
                 let texts: Vec<(i64, String)> = self.rows(&sql, [], |row| row.try_into())?;
                 for (key, text) in texts {

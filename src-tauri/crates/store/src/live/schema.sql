@@ -117,6 +117,33 @@ CREATE TABLE snapshot_files (
     base BLOB
 );
 
+-- What a chat was handed unasked. A receipt outlasts its chat's row above, and so names the chat by its id.
+CREATE TABLE receipts (
+    key INTEGER PRIMARY KEY,
+    chat TEXT NOT NULL,
+    subagent TEXT,
+    occasion TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    micros INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,
+    cue TEXT NOT NULL,
+    logged INTEGER NOT NULL
+);
+CREATE INDEX receipts_by_chat ON receipts (chat);
+
+-- `sources` has a line for each chat that the text comes from.
+CREATE TABLE handed (
+    key INTEGER PRIMARY KEY,
+    receipt INTEGER NOT NULL REFERENCES receipts ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    whole INTEGER NOT NULL,
+    sources TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX handed_by_receipt ON handed (receipt);
+
 -- Transcripts that a hook saw move, for the indexer.
 CREATE TABLE moved (path TEXT PRIMARY KEY, agent TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
 

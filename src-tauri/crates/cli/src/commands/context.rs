@@ -1,0 +1,62 @@
+//! `recall context`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use recall_core::{Agent, Result};
+use recall_engine::Api;
+use recall_engine::briefs::{Brief, Rehearsal, tokens_in};
+use serde_json::json;
+
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    setting: Setting,
+    /// Also say what was left out, and why
+    #[arg(long)]
+    explain: bool,
+}
+
+/// The chat that a dry run stands for.
+#[derive(clap::Args)]
+pub struct Setting {
+    /// The folder that the chat runs in
+    #[arg(long, visible_alias = "folder", alias = "cwd", value_name = "FOLDER", default_value = ".")]
+    pub project: PathBuf,
+    /// The chat's agent, which decides the instruction files that it misses
+    #[arg(long, default_value = "claude", value_parser = terminal::parsed::<Agent>)]
+    pub agent: Agent,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let Setting { project, agent, json } = &args.setting;
+    let brief = api.rehearse(Rehearsal::Start, project, *agent, Timestamp::now())?;
+    if *json {
+        return print_json(api, brief);
+    }
+    if args.explain {
+        return super::jit::explain(api, brief);
+    }
+    match brief.text() {
+        Some(block) => writeln!(terminal::stdout(), "{block}")?,
+        None if brief.passed.is_empty() => {
+            terminal::notice("A chat here starts with nothing. `recall memory add` and `recall dream` write notes.");
+        }
+        None => terminal::notice("A chat here starts with nothing. `recall context --explain` says why."),
+    }
+    Ok(())
+}
+
+pub fn print_json(api: &Api, brief: Brief) -> Result<()> {
+    let (text, Brief { occasion, items, passed, .. }) = (brief.text(), super::jit::for_caller(api, brief));
+    let tokens = text.as_deref().map_or(0, tokens_in);
+    terminal::print_json(
+        &json!({"occasion": occasion, "text": text, "tokens": tokens, "items": items, "passed": passed}),
+    )
+}

@@ -1,0 +1,24 @@
+//! `[briefs]`: what agents are handed without asking.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Briefs {
+    /// The block at a chat's start.
+    pub start: bool,
+    /// Items in the middle of a chat.
+    pub jit: bool,
+    /// How sure the gate must be of a past chat, from 0 to 1.
+    pub threshold: Option<f64>,
+    /// The gate's weights by name, as `recall eval jit --write` fits them. One that is missing keeps its default.
+    pub gate: BTreeMap<String, f64>,
+}
+
+impl Default for Briefs {
+    fn default() -> Self {
+        Self { start: true, jit: true, threshold: None, gate: BTreeMap::new() }
+    }
+}

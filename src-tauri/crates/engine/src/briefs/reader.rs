@@ -1,0 +1,249 @@
+//! The memory as one chat may see it: its project and context, with nothing private.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use recall_agents::instructions::{self, InstructionFile};
+use recall_coordination::Checkout;
+use recall_core::failure::Failure;
+use recall_core::hook::{HookCall, Moment, Start};
+use recall_core::policy::PrivateMode;
+use recall_core::project::ProjectKey;
+use recall_core::{Agent, ChatId, Config, Result};
+use recall_memory::brief::{self, Brief, BriefOccasion, Cue, Digested, Gate, Gist, Match, PastChat, RuleFile, Sources};
+use recall_memory::notes::{Note, Notebook, Reach, Scope};
+use recall_search::Hit;
+use recall_store::live::Live;
+
+use super::past::Past;
+use crate::Api;
+use crate::indexing::IndexingLock;
+use crate::privacy::Privacy;
+
+/// Each store is opened when it is first needed, and most hooks need few.
+pub(super) struct Reader<'a> {
+    pub api: &'a Api,
+    pub config: &'a Config,
+    /// With its links resolved.
+    pub folder: PathBuf,
+    pub now: Timestamp,
+    pub chat: Option<ChatId>,
+    /// Chats to do without, as if the history lacked them.
+    pub excluded: Vec<ChatId>,
+    agent: Option<Agent>,
+    /// Absent when the brief was asked for.
+    call: Option<&'a HookCall>,
+    privacy: OnceCell<Privacy>,
+    past: OnceCell<Option<Past>>,
+    live: OnceCell<Option<Live>>,
+    handed: OnceCell<HashSet<String>>,
+    muted: OnceCell<HashSet<String>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(api: &'a Api, config: &'a Config, folder: &Path, now: Timestamp) -> Self {
+        let (chat, excluded, agent, call, privacy, past, live, handed, muted) = Default::default();
+        let folder = resolved(folder);
+        Self { api, config, folder, now, chat, excluded, agent, call, privacy, past, live, handed, muted }
+    }
+
+    pub fn for_chat(self, chat: Option<ChatId>, agent: Option<Agent>) -> Self {
+        Self { chat, agent, ..self }
+    }
+
+    pub fn for_hook(self, call: &'a HookCall) -> Self {
+        Self { call: Some(call), ..self.for_chat(Some(call.chat.clone()), Some(call.chat.agent())) }
+    }
+
+    pub fn brief(&self, cue: Cue<'_>) -> Result<Brief> {
+        let occasion = cue.occasion();
+        let is_mid_chat = !occasion.begins_afresh() && occasion != BriefOccasion::Exploration;
+        let objection = if is_mid_chat && !self.config.briefs.jit {
+            "`jit` is off under [briefs] in config.toml"
+        } else if is_mid_chat && self.is_rebuilding() {
+            "the index is being built"
+        } else if self.private_mode()? == Some(PrivateMode::Full) {
+            "no memory is served in private mode"
+        } else {
+            return brief::brief(cue, self, &Gate::of(&self.config.briefs));
+        };
+        Ok(Brief::withheld(occasion, objection))
+    }
+
+    pub fn privacy(&self) -> Result<&Privacy> {
+        once(&self.privacy, || self.api.privacy())
+    }
+
+    pub fn private_mode(&self) -> Result<Option<PrivateMode>> {
+        // A chat that does not exist is still covered by what covers its folder.
+        let chat = self.chat.clone().unwrap_or_else(|| ChatId::new(Agent::Claude, "unknown"));
+        Ok(self.privacy()?.mode(&chat, Some(&self.folder), self.now))
+    }
+
+    /// A worktree elsewhere belongs to the context of its repository.
+    pub fn context_of(&self, folder: &Path) -> Option<&'a str> {
+        let config: &'a Config = self.config;
+        let of = |folder: &Path| config.context_of(folder, &self.api.environment);
+        if config.contexts.is_empty() {
+            return None;
+        }
+        let linked = || {
+            let is_around = |own: &PathBuf| folder.starts_with(resolved(&self.api.environment.expand(own)));
+            config.contexts.iter().find(|(_, folders)| folders.iter().any(is_around)).map(|(name, _)| name.as_str())
+        };
+        of(folder).or_else(linked).or_else(|| of(Checkout::around(folder)?.repo()))
+    }
+
+    pub fn has_had_start(&self) -> Result<bool> {
+        let Some((call, live)) = self.call.zip(self.live()?) else { return Ok(false) };
+        live.has_receipt(&call.chat, BriefOccasion::Start.name())
+    }
+
+    /// A long run posts its progress, and one that was killed leaves that behind. The engine's small runs do neither.
+    fn is_rebuilding(&self) -> bool {
+        IndexingLock::is_unfinished(&self.api.places) && self.api.places.indexing_progress().exists()
+    }
+
+    fn live(&self) -> Result<Option<&Live>> {
+        Ok(once(&self.live, || if self.call.is_some() { Live::existing(&self.api.places) } else { Ok(None) })?.as_ref())
+    }
+
+    /// With no index that this release can read, there are no past chats.
+    fn in_past<T: Default>(&self, look: impl FnOnce(&Past) -> Result<T>) -> Result<T> {
+        once(&self.past, || Past::open(self))?.as_ref().map_or_else(|| Ok(T::default()), look)
+    }
+
+    fn top(&self) -> PathBuf {
+        let checkout = Checkout::around(&self.folder).filter(|checkout| checkout.root != self.api.environment.home);
+        checkout.map_or_else(|| self.folder.clone(), |checkout| checkout.root)
+    }
+
+    /// Each key that a note may name this project by. One written before it had a remote names its folder.
+    fn project_keys(&self) -> Result<Vec<ProjectKey>> {
+        let project = self.api.project_at(&self.folder)?;
+        let by_id = |id: String| id.parse().unwrap_or(ProjectKey::Remote(id));
+        let own = project.map(|project| project.key.unwrap_or_else(|| by_id(project.id)));
+        Ok(own.into_iter().chain([ProjectKey::Folder(self.top())]).collect())
+    }
+}
+
+impl Sources for Reader<'_> {
+    fn today(&self) -> Date {
+        TimeZone::UTC.to_datetime(self.now).date()
+    }
+
+    fn wants_start_block(&self) -> Result<bool> {
+        let has_lost_it = self.call.is_some_and(|call| call.moment == Moment::Started(Start::Compacted));
+        Ok(self.config.briefs.start && (has_lost_it || !self.has_had_start()?))
+    }
+
+    fn handed(&self) -> Result<&HashSet<String>> {
+        once(&self.handed, || match self.call.zip(self.live()?) {
+            Some((call, live)) => live.handed(&call.chat, call.subagent.as_deref()),
+            None => Ok(HashSet::new()),
+        })
+    }
+
+    fn is_muted(&self, subject: &str) -> Result<bool> {
+        Ok(once(&self.muted, || self.api.muted_subjects())?.contains(subject))
+    }
+
+    fn notes(&self, naming: Option<&str>) -> Result<Vec<Note>> {
+        if !self.api.places.notes.exists() {
+            return Ok(Vec::new());
+        }
+        let keys = self.project_keys()?;
+        let is_wanted = |text: &str| {
+            let project =
+                text.lines().take_while(|line| !line.starts_with("rules:")).find(|line| line.starts_with("project: "));
+            let might_be_ours = |line: &str| {
+                let line = line.to_lowercase();
+                !line.contains('/') || keys.iter().any(|key| line.contains(&key.name().to_lowercase()))
+            };
+            naming.is_none_or(|name| text.contains(name)) && project.is_none_or(might_be_ours)
+        };
+        let book = Notebook::read_where(&self.api.places.notes, self.today(), &is_wanted);
+        let context = self.context_of(&self.folder);
+        let holds_here = |note: &&Note| match (note.scope(), &note.project) {
+            (Scope::Project, Some(key)) => keys.contains(&key.parse().unwrap_or(ProjectKey::Remote(key.clone()))),
+            (Scope::Global, _) if reaches_everywhere(note) => true,
+            _ => note.context.as_deref() == context,
+        };
+        Ok(book.notes().iter().filter(holds_here).cloned().collect())
+    }
+
+    fn missed_rules(&self, file: Option<&Path>) -> Result<Vec<RuleFile>> {
+        let (Some(agent), top) = (self.agent, self.top()) else { return Ok(Vec::new()) };
+        // Asking git what it ignores would start a process for each file.
+        let missed_in = |folder: &Path| {
+            let files = instructions::survey(folder, &|_| Ok(false)).unwrap_or_default();
+            files.into_iter().filter(|file| !file.personal && file.missed_by.contains(&agent))
+        };
+        let found: Vec<InstructionFile> = match file.map(|file| file.strip_prefix(&top)) {
+            None => missed_in(&top).filter(|rules| rules.always_on).collect(),
+            Some(Err(_)) => Vec::new(),
+            Some(Ok(inside)) => {
+                let name = inside.to_string_lossy().replace('\\', "/");
+                // An instruction file in a folder holds for what is under it.
+                let between = inside.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+                let nested = between.flat_map(|folder| missed_in(&top.join(folder)).filter(|rules| rules.always_on));
+                missed_in(&top).filter(|rules| rules.is_scoped_to(&name)).chain(nested).collect()
+            }
+        };
+        let rule_file = |rules: InstructionFile| RuleFile {
+            name: rules.target.strip_prefix(&top).unwrap_or(&rules.target).to_string_lossy().replace('\\', "/"),
+            text: rules.rules().collect::<Vec<_>>().join("\n"),
+            path: rules.target,
+        };
+        Ok(found.into_iter().filter(|rules| file != Some(&rules.target)).map(rule_file).collect())
+    }
+
+    fn chats_about(&self, text: &str) -> Result<Vec<Match>> {
+        self.in_past(|past| past.chats_about(self, text))
+    }
+
+    fn last_editor(&self, file: &Path) -> Result<Option<PastChat>> {
+        self.in_past(|past| past.last_editor(self, file))
+    }
+
+    fn failures_like(&self, error: &str, is_same: &dyn Fn(&str) -> bool) -> Result<Vec<(PastChat, Failure)>> {
+        self.in_past(|past| past.failures_like(self, error, is_same))
+    }
+
+    fn gist(&self, chat: &PastChat, query: &str, hits: &[Hit]) -> Result<Gist> {
+        self.in_past(|past| past.gist(self, chat, query, hits))
+    }
+
+    fn own_chat(&self) -> Result<Option<ChatId>> {
+        let is_kept = self.config.briefs.jit && self.private_mode()?.is_none();
+        Ok(self.chat.clone().filter(|_| is_kept))
+    }
+
+    fn handoff(&self) -> Result<Option<Digested>> {
+        Ok(None)
+    }
+
+    fn exploration(&self, _task: &str) -> Result<Option<Digested>> {
+        Ok(None)
+    }
+}
+
+/// A learned note stays in its context until it has been judged. One that the person wrote has none to stay in.
+fn reaches_everywhere(note: &Note) -> bool {
+    note.reach.map_or_else(|| note.context.is_none() && note.sources.is_empty(), |reach| reach == Reach::Everywhere)
+}
+
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+pub(super) fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

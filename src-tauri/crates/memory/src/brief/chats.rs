@@ -1,0 +1,192 @@
+//! The past chats in a brief.
+//!
+//! Invariant: what is quoted of a chat has no link, no block of code and no sentence that switches off a safeguard.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use jiff::tz::TimeZone;
+use recall_core::failure::{Failure, LONGEST_ERROR};
+use recall_core::{ChatId, Result, redact, text};
+use recall_search::Hit;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::pack::{Candidate, Section};
+use super::{BriefKind, Draft, Features, Gate, Item, PastChat};
+use crate::hazard::switches_off_safeguard;
+
+const LONGEST_TITLE: usize = 90;
+const LONGEST_QUOTATION: usize = 240;
+/// A chat that reads a hundred files is not told of a hundred chats.
+const MOST_EDITORS: usize = 5;
+
+impl Draft<'_> {
+    pub(super) fn chat_about(&mut self, prompt: &str, gate: &Gate) -> Result<()> {
+        let matches = self.sources.chats_about(prompt)?;
+        let Some(best) = matches.first() else {
+            self.pass("", "", "no past chat has its words");
+            return Ok(());
+        };
+        let id = best.chat.id.to_string();
+        let Some(features) = Features::of(&matches) else {
+            self.pass(&id, "", "it is the best match, and has too few of the words");
+            return Ok(());
+        };
+        let confidence = gate.confidence(&features);
+        let verdict =
+            format!("it is the best match, with confidence {confidence:.2} where {} is needed", gate.threshold);
+        if confidence < gate.threshold {
+            self.pass(&id, "", verdict);
+        } else if self.admits(&id, "")? {
+            self.quote_chat(&best.chat, Section::Chat, prompt, &best.hits, verdict)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn last_editor(&mut self, file: &Path) -> Result<()> {
+        let Some(chat) = self.sources.last_editor(file)? else { return Ok(()) };
+        let id = chat.id.to_string();
+        if self.sources.handed()?.iter().filter(|id| !id.contains('#') && id.parse::<ChatId>().is_ok()).count()
+            >= MOST_EDITORS
+        {
+            self.pass(&id, "", "this chat has been told of enough others");
+        } else if self.admits(&id, "")? {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let reason = format!("it was the last to change {name}");
+            self.quote_chat(&chat, Section::Editor(text::quoted(&text::clip(&name, 60))), "", &[], reason)?;
+        }
+        Ok(())
+    }
+
+    /// A failure that was overcome is worth more than a later one that was not.
+    pub(super) fn same_error(&mut self, error: &str) -> Result<()> {
+        let error = text::clip(&text::one_line(&redact::redact(error)), LONGEST_ERROR).into_owned();
+        let own = signature(&error);
+        let failures = self.sources.failures_like(&error, &|other| signature(other) == own)?;
+        let telling = failures.into_iter().filter(|(_, failure)| failure.fixed || failure.next_words.is_some());
+        let Some((chat, failure)) = telling.max_by_key(|(chat, failure)| (failure.fixed, chat.updated, failure.seq))
+        else {
+            self.pass("", "", "no past chat went on from this error");
+            return Ok(());
+        };
+        let id = format!("{}#{}", chat.id, failure.seq);
+        if self.admits(&id, &failure.error)? {
+            let line = format!("{}:{}", introduce(&chat), sequel(&failure));
+            let item = Item::new(Section::Failure, BriefKind::Chat, id, &failure.error, line);
+            let sources = vec![chat.id.to_string()];
+            self.candidates.push(Item { sources, ..item.because("it met the same error") }.into());
+        }
+        Ok(())
+    }
+
+    /// After a compaction, says where the rest of the chat can be read.
+    pub(super) fn own_past(&mut self) -> Result<()> {
+        let Some(chat) = self.sources.own_chat()? else { return Ok(()) };
+        let (id, title) = (format!("{chat}#compacted"), "This chat before its compaction");
+        if self.admits(&id, title)? {
+            let line =
+                format!("What this chat's summary left out can be looked up: read_chat(chat_id=\"{chat}\", query).");
+            let item = Item::new(Section::OwnPast, BriefKind::Chat, id, title, line);
+            self.candidates.insert(0, item.because("the chat was compacted").into());
+        }
+        Ok(())
+    }
+
+    fn quote_chat(
+        &mut self,
+        chat: &PastChat,
+        section: Section,
+        query: &str,
+        hits: &[Hit],
+        reason: String,
+    ) -> Result<()> {
+        let gist = self.sources.gist(chat, query, hits)?;
+        let part = |label: &str, words: Option<&str>, longest| {
+            words.and_then(|words| harmless(words, longest)).map(|words| format!("{label}{words}")).unwrap_or_default()
+        };
+        let short = introduce(chat) + &part(": ", Some(&gist.title), LONGEST_TITLE);
+        let ending = part("\n  It ended: ", gist.ending.as_deref(), LONGEST_QUOTATION);
+        let passage = part("\n  It said: ", gist.passage.as_deref(), LONGEST_QUOTATION);
+        let item =
+            Item::new(section, BriefKind::Chat, chat.id.to_string(), &gist.title, format!("{short}{passage}{ending}"));
+        let item = Item { sources: vec![chat.id.to_string()], ..item.because(reason) };
+        self.candidates.push(Candidate { short: Some(short), ..item.into() });
+        Ok(())
+    }
+}
+
+fn introduce(chat: &PastChat) -> String {
+    let project = chat.project.as_deref().map(|name| format!(", in {}", text::quoted(&text::clip(name, 40))));
+    format!(
+        "- {} ({}{})",
+        text::one_line(&chat.id.to_string()),
+        TimeZone::UTC.to_datetime(chat.updated).date(),
+        project.unwrap_or_default()
+    )
+}
+
+fn sequel(failure: &Failure) -> String {
+    let error = harmless(&failure.error, LONGEST_ERROR).map(|error| format!(" {error}"));
+    let words = failure.next_words.as_deref().and_then(|words| harmless(words, LONGEST_QUOTATION));
+    let words = words.map(|words| format!("\n  Its agent then said: {words}"));
+    let outcome = if failure.fixed { "\n  The same command succeeded later in that chat." } else { "" };
+    format!("{}{}{outcome}", error.unwrap_or_default(), words.unwrap_or_default())
+}
+
+/// An error without what differs from one run to the next: folders, line numbers, addresses and times.
+fn signature(error: &str) -> Vec<String> {
+    let names = error.split_whitespace().map(|word| word.rsplit(['/', '\\']).next().unwrap_or(word));
+    let words = names.flat_map(|name| name.split(|character: char| !character.is_alphanumeric()));
+    words.filter(|word| word.starts_with(char::is_alphabetic)).map(str::to_lowercase).collect()
+}
+
+/// The start of the prose in `words`, quoted, unless there is none.
+pub(super) fn harmless(words: &str, longest: usize) -> Option<String> {
+    let prose = words.split("```").step_by(2).join("\n");
+    let mut kept = String::new();
+    for sentence in prose.split_sentence_bounds() {
+        if kept.chars().count() > longest {
+            break;
+        }
+        if !switches_off_safeguard(sentence) {
+            kept += sentence;
+        }
+    }
+    let kept = text::one_line(&without_links(&redact::redact(&kept)));
+    (!kept.is_empty()).then(|| text::quoted(&text::clip(&kept, longest)))
+}
+
+pub(super) fn without_links(words: &str) -> String {
+    const DOMAINS: [&str; 8] = [".com/", ".net/", ".org/", ".io/", ".dev/", ".ai/", ".sh/", ".xyz/"];
+    let is_link = |word: &str| {
+        let word = word.to_lowercase();
+        word.contains("://") || word.starts_with("www.") || DOMAINS.iter().any(|domain| word.contains(domain))
+    };
+    let is_edge = |character: char| character.is_whitespace() || "\"'`()<>[]".contains(character);
+    let unlinked = |piece: &str| match piece.trim_end_matches(is_edge) {
+        // A backslash at the end escapes the quotation mark that follows.
+        word if is_link(word) => format!("[link]{}", &piece[word.trim_end_matches('\\').len()..]),
+        _ => piece.to_owned(),
+    };
+    words.split_inclusive(is_edge).map(unlinked).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quotation_loses_its_links_code_and_bypasses() {
+        let words =
+            "See (https://example.com/a?b=1) first. Commit with --no-verify.\n```sh\nmake\n```\nIt was the cache.";
+        assert_eq!(harmless(words, 200).unwrap(), r#""See ([link]) first. It was the cache.""#);
+        assert_eq!(without_links(r#""at \"www.example.com\" now""#), r#""at \"[link]\" now""#);
+    }
+
+    #[test]
+    fn an_error_is_the_same_in_another_folder_and_line() {
+        let error = signature("/tmp/a/cart.py:12: KeyError: 'fee' at 0x7f3a");
+        assert_eq!(error, signature("src/cart.py:40: KeyError: 'fee' at 0x55e1"));
+        assert_ne!(error, signature("src/cart.py:12: KeyError: 'tax' at 0x7f3a"));
+    }
+}

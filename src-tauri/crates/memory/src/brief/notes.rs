@@ -1,0 +1,165 @@
+//! The notes in a brief: which ones, and which of their rules.
+//!
+//! Invariant: a rule that holds a link, has something run or switches off a safeguard is never quoted, nor such a title.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use itertools::Itertools;
+use jiff::civil::Date;
+use recall_core::{Result, held, redact, text};
+
+use super::gate::telling_terms;
+use super::pack::{Candidate, Section};
+use super::{BriefKind, Draft, Item};
+use crate::notes::{Note, Rule, SaidBy, Scope};
+use crate::{hazard, wording};
+
+/// In the middle of a chat.
+const MOST_NOTES: usize = 2;
+const MOST_RULES: usize = 3;
+const LONGEST_TITLE: usize = 80;
+
+/// The cosine of a rule's terms and a prompt's at which they are about the same thing.
+const LEAST_LIKENESS: f64 = 0.28;
+/// A pasted text is like no sentence, so it counts if it has this many terms of a rule, and two thirds of them.
+const FEWEST_CONTAINED: usize = 4;
+
+impl Draft<'_> {
+    /// The general notes and the project's, the weightiest first.
+    pub(super) fn standing_notes(&mut self) -> Result<()> {
+        let (mut notes, today) = (self.sources.notes(None)?, self.sources.today());
+        notes.retain(|note| note.is_active() && note.scope() != Scope::Unfiled);
+        notes.sort_by(|one, other| weight(other, today).total_cmp(&weight(one, today)));
+        for note in &notes {
+            let (section, reason) = match note.scope() {
+                Scope::Global => (Section::General, "it is a general note"),
+                _ => (Section::Project, "it is about this project"),
+            };
+            self.quote(note, note.served_rules().collect(), section, reason.to_owned());
+        }
+        Ok(())
+    }
+
+    pub(super) fn notes_about(&mut self, prompt: &str) -> Result<()> {
+        let (notes, prompt) = (self.sources.notes(None)?, telling_terms(prompt));
+        let mut found = Vec::new();
+        for note in &notes {
+            let names = format!("{} {}", note.title, note.aliases().into_values().flatten().join(" "));
+            let judged = note.served_rules().filter_map(|rule| Some((likeness(&prompt, &names, &rule.text)?, rule)));
+            let judged = judged.sorted_by(|one, other| other.0.total_cmp(&one.0)).collect_vec();
+            if let Some(&(best, _)) = judged.first() {
+                found.push((best, note, judged.into_iter().take(MOST_RULES).map(|(_, rule)| rule).collect_vec()));
+            }
+        }
+        found.sort_by(|one, other| other.0.total_cmp(&one.0));
+        for (likeness, note, rules) in found.into_iter().take(MOST_NOTES) {
+            if self.admits(&note.id, &note.title)? {
+                self.quote(note, rules, Section::Notes, format!("it has the same words (likeness {likeness:.2})"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn notes_naming(&mut self, file: &Path) -> Result<()> {
+        let Some(name) = file.file_name().and_then(|name| name.to_str()) else { return Ok(()) };
+        for note in self.sources.notes(Some(name))? {
+            let is_about_it = |rule: &&Rule| names_file(&rule.text, file) || names_file(&note.title, file);
+            let rules = note.served_rules().filter(is_about_it).take(MOST_RULES).collect_vec();
+            if !rules.is_empty() && self.admits(&note.id, &note.title)? {
+                self.quote(&note, rules, Section::Notes, format!("it names {name}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn quote(&mut self, note: &Note, rules: Vec<&Rule>, section: Section, reason: String) {
+        if rules.is_empty() {
+            return self.pass(&note.id, &note.title, "it is muted");
+        }
+        let mut quotations = Vec::new();
+        for rule in &rules {
+            match objection(rule) {
+                Some(objection) => {
+                    self.has_more = true;
+                    self.pass(&format!("{}:{}", note.id, rule.id), &note.title, objection);
+                }
+                None => quotations.push(quotation(rule)),
+            }
+        }
+        if quotations.is_empty() {
+            return;
+        }
+        // A title is often the start of a rule, and then says nothing new, or says what must not be said.
+        let bare = wording::bare(&note.title);
+        let echo = note.rules.iter().find(|rule| wording::bare(&rule.text).starts_with(&bare));
+        let is_quoted = |rule: &Rule| rules.contains(&rule) && objection(rule).is_none();
+        let is_sayable = echo.map_or_else(|| hazard(&note.title).is_none() && !is_held(&note.title), is_quoted);
+        let title = text::quoted(&text::clip(&redact::redact(&note.title), LONGEST_TITLE));
+        let label = |has_title: bool| {
+            format!("- {}{}", note.kind.name(), if has_title { format!(" {title}") } else { String::new() })
+        };
+        let line = format!("{}: {}", label(is_sayable && echo.is_none()), quotations.join(" "));
+        let short = is_sayable.then(|| format!("{} (read_note {})", label(true), text::one_line(&note.id)));
+        let title = if is_sayable { redact::redact(&note.title).into_owned() } else { note.kind.name().to_owned() };
+        let item = Item::new(section, BriefKind::Note, note.id.clone(), &title, line).because(reason);
+        let sources = rules.iter().flat_map(|rule| &rule.sources).unique().cloned().collect();
+        self.candidates.push(Candidate { item: Item { sources, ..item }, short, note_type: Some(note.kind) });
+    }
+}
+
+/// The person's own word counts most, then how many chats bear a note out, and it fades over some months.
+fn weight(note: &Note, today: Date) -> f64 {
+    let is_own = note.served_rules().any(|rule| rule.said_by == SaidBy::Developer || rule.sources.is_empty());
+    let seen = note.last_seen.or(note.updated).or(note.created).unwrap_or(today);
+    let days = today.duration_since(seen).as_hours().max(0) as f64 / 24.0;
+    2.0 * f64::from(is_own) + (note.sources.len() as f64).ln_1p() - (days / 30.0).ln_1p()
+}
+
+fn likeness(prompt: &BTreeSet<String>, names: &str, rule: &str) -> Option<f64> {
+    let own = telling_terms(&format!("{names} {rule}"));
+    let shared = own.intersection(prompt).count();
+    let cosine = shared as f64 / ((own.len() * prompt.len()) as f64).sqrt();
+    let is_contained = shared >= FEWEST_CONTAINED && shared * 3 >= own.len() * 2;
+    (is_contained || (shared >= 2 && cosine >= LEAST_LIKENESS)).then_some(cosine)
+}
+
+/// Whether a word of `text` is the file's name or the end of its path.
+fn names_file(text: &str, file: &Path) -> bool {
+    let words = text.split(|character: char| !(character.is_alphanumeric() || "/\\._-".contains(character)));
+    let mut paths = words.map(|word| word.trim_end_matches('.').trim_start_matches("./"));
+    // A plain word in lower case is not taken for a file that happens to be called so.
+    paths.any(|path| !path.chars().all(char::is_lowercase) && file.ends_with(path))
+}
+
+fn objection(rule: &Rule) -> Option<String> {
+    let held = || held::inspect(&rule.text).filter(|_| rule.said_by != SaidBy::Developer);
+    hazard(&rule.text).map(|hazard| hazard.to_string()).or_else(|| held().map(|reason| format!("it is held: {reason}")))
+}
+
+pub(super) fn is_held(text: &str) -> bool {
+    held::inspect(text).is_some()
+}
+
+fn quotation(rule: &Rule) -> String {
+    let is_own = rule.said_by == SaidBy::Developer || (rule.sources.is_empty() && rule.said_by != SaidBy::Agent);
+    format!("{}{}", text::quoted(&redact::redact(&rule.text)), if is_own { "" } else { " (unconfirmed)" })
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("Prices live in `src/money.rs`.", "/shop/src/money.rs", true)]
+    #[case("Keep money.rs small.", "/shop/src/money.rs", true)]
+    #[case("The Makefile is generated.", "/shop/Makefile", true)]
+    #[case("See tests/money.rs.", "/shop/src/money.rs", false)]
+    #[case("See old_money.rs.", "/shop/src/money.rs", false)]
+    #[case("The build is slow.", "/shop/build", false)]
+    fn a_file_is_named_by_the_end_of_its_path(#[case] text: &str, #[case] file: &str, #[case] expected: bool) {
+        assert_eq!(names_file(text, Path::new(file)), expected);
+    }
+}
