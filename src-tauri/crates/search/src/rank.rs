@@ -264,8 +264,7 @@ struct ReadPassage {
 
 impl Reading {
     fn strength(&self, scale: &Scale) -> Strength {
-        let passages = self.passages.iter().map(|passage| &self.occurrences[passage.occurrences.clone()]);
-        scale.measure(passages, self.pair_counts.iter().filter(|&&count| count > 0.0).count())
+        scale.measure(self.passages.iter().map(|passage| &self.occurrences[passage.occurrences.clone()]))
     }
 
     /// The score of the best window, and the passages that are best on their own.

@@ -61,6 +61,11 @@ impl Searcher {
             .hint("run `recall index` to build it again")
     }
 
+    /// How many chats it holds.
+    pub fn size(&self) -> usize {
+        self.chats.len()
+    }
+
     fn open_once(folder: &Path) -> Result<Option<Self>> {
         let index = Index::open(PrivateDirectory::open(folder)?)?;
         let commit = index.load_metas()?;

@@ -16,10 +16,6 @@ pub struct Strength {
     pub coverage: f32,
     /// The same for the one passage that holds most.
     pub passage: f32,
-    /// Their weight, counted in terms that only one chat holds.
-    pub mass: f32,
-    /// The share of the query's adjacent terms that are adjacent in the chat too.
-    pub pairs: f32,
 }
 
 /// What each term of one query weighs.
@@ -28,25 +24,23 @@ pub(crate) struct Scale {
     weights: Vec<f32>,
     /// With the terms that no chat holds.
     total: f32,
-    pairs: f32,
 }
 
 impl Scale {
     pub fn new(query: &Query, known: &[KnownTerm], chats: usize) -> Self {
         let chats = (chats as f32).max(FEWEST_CHATS);
-        let rarest = Bm25::rarity(1.0, chats);
         // The boost of the first line is taken out, so that a term weighs the same in a question as in a pasted text.
-        let weigh = |place: usize, holders: f32| query.terms[place].count() * Bm25::rarity(holders, chats) / rarest;
+        let weigh = |place: usize, holders: f32| query.terms[place].count() * Bm25::rarity(holders, chats);
         let weights: Vec<f32> = known.iter().map(|term| weigh(term.place, term.chats)).collect();
         // Of a longer query, the other terms were not looked up, and may well be known.
         let is_unknown = |place: &usize| known.len() < MOST_TERMS && known.iter().all(|term| term.place != *place);
         let unknown = (0..query.terms.len()).filter(is_unknown).map(|place| weigh(place, 1.0));
         let total = weights.iter().copied().chain(unknown).sum::<f32>().max(f32::MIN_POSITIVE);
-        Self { weights, total, pairs: query.sequence.len().saturating_sub(1).clamp(1, MOST_TERMS) as f32 }
+        Self { weights, total }
     }
 
-    /// `passages` gives the known terms that each passage of a chat holds, and `pairs` how many pairs the chat holds.
-    pub fn measure<'a>(&self, passages: impl Iterator<Item = &'a [usize]>, pairs: usize) -> Strength {
+    /// `passages` gives the known terms that each passage of a chat holds.
+    pub fn measure<'a>(&self, passages: impl Iterator<Item = &'a [usize]>) -> Strength {
         let mut last_seen_in = vec![None; self.weights.len()];
         let (mut terms, mut mass, mut best) = (0, 0.0, 0.0_f32);
         for (passage, occurrences) in passages.enumerate() {
@@ -62,7 +56,6 @@ impl Scale {
             }
             best = best.max(own);
         }
-        let pairs = (pairs as f32 / self.pairs).min(1.0);
-        Strength { terms, coverage: mass / self.total, passage: best / self.total, mass, pairs }
+        Strength { terms, coverage: mass / self.total, passage: best / self.total }
     }
 }

@@ -56,10 +56,11 @@ impl Past {
 
     pub fn chats_about(&self, reader: &Reader<'_>, text: &str) -> Result<Vec<Match>> {
         let mut matches: Vec<Match> = Vec::new();
+        let among = self.searcher(reader)?.map_or(0, Searcher::size).saturating_sub(self.barred.len());
         for RankedChat { chat, score, strength, hits, .. } in self.rank(reader, text, &PassageKind::ALL)? {
             let chat =
                 self.admitted(reader, ChatKey(chat))?.filter(|top| matches.iter().all(|it| it.chat.key != top.key));
-            matches.extend(chat.map(|chat| Match { chat, score, strength, hits }));
+            matches.extend(chat.map(|chat| Match { chat, score, strength, hits, among }));
             if matches.len() == Gate::RANKS {
                 break;
             }
@@ -131,9 +132,7 @@ impl Past {
     }
 
     fn rank(&self, reader: &Reader<'_>, text: &str, kinds: &[PassageKind]) -> Result<Vec<RankedChat>> {
-        let Some(searcher) = once(&self.searcher, || Searcher::open(&reader.api.places.full_text()))? else {
-            return Ok(Vec::new());
-        };
+        let Some(searcher) = self.searcher(reader)? else { return Ok(Vec::new()) };
         let admits = |key| !self.barred.contains(&ChatKey(key));
         Ok(searcher
             .rank(&Query::new(text, &TimeZone::UTC), Scope { admits: &admits, kinds, chats: Gate::RANKS })?
@@ -172,6 +171,10 @@ impl Past {
             return Ok(Vec::new());
         };
         Ok(chunk.events.into_iter().skip(hit.seq.saturating_sub(chunk.first_seq) as usize).collect())
+    }
+
+    fn searcher(&self, reader: &Reader<'_>) -> Result<Option<&Searcher>> {
+        Ok(once(&self.searcher, || Searcher::open(&reader.api.places.full_text()))?.as_ref())
     }
 
     fn screen(&self, reader: &Reader<'_>) -> Result<&Screen> {

@@ -22,20 +22,12 @@ static STEERING: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     )
 });
 
-pub const FEATURES: [&str; 12] = [
-    "bias",
-    "gap",
-    "lead",
-    "score",
-    "coverage",
-    "passage",
-    "mass",
-    "pairs",
-    "coverage_lead",
-    "passage_lead",
-    "pairs_lead",
-    "terms",
-];
+/// Below this many chats, the best one may lead only for want of rivals.
+const SMALL_HISTORY: f32 = 50.0;
+
+/// `gap` is how far the best score is above the mean of the next five, and `passage` the share of the prompt that the
+/// best chat holds in one place.
+pub const FEATURES: [&str; 3] = ["bias", "gap", "passage"];
 
 /// What the gate knows of a ranking, in the order of [`FEATURES`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +43,7 @@ pub struct Gate {
 impl Default for Gate {
     /// docs/briefs.md tells how these were fitted.
     fn default() -> Self {
-        Self { weights: [-5.0, 3.0, 0.0, 0.0, 3.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], threshold: 0.6 }
+        Self { weights: [-3.646, 2.457, 2.361], threshold: 0.7 }
     }
 }
 
@@ -90,22 +82,11 @@ impl Features {
         if own.terms < 3 && (own.terms < 2 || own.coverage < 0.9) {
             return None;
         }
-        let lead =
-            |value: fn(&Match) -> f32| value(best) - others.iter().map(value).sum::<f32>() / (Gate::RANKS - 1) as f32;
-        let features = [
-            1.0,
-            lead(|it| it.score),
-            best.score - others.first().map_or(0.0, |it| it.score),
-            best.score,
-            own.coverage,
-            own.passage,
-            own.mass.ln_1p(),
-            own.pairs,
-            lead(|it| it.strength.coverage),
-            lead(|it| it.strength.passage),
-            lead(|it| it.strength.pairs),
-            (own.terms as f32).ln(),
-        ];
+        let rivals = others.iter().map(|other| other.score).sum::<f32>() / (Gate::RANKS - 1) as f32;
+        // The rivals that a larger history would have are taken to be as good as the best chat is incomplete.
+        let lacking = (1.0 - best.among as f32 / SMALL_HISTORY).max(0.0);
+        let imagined = best.score * lacking * (1.0 - own.coverage.midpoint(own.passage));
+        let features = [1.0, best.score - rivals.max(imagined), own.passage];
         Some(Self(features.map(f64::from)))
     }
 }

@@ -57,6 +57,8 @@ pub struct Match {
     pub score: f32,
     pub strength: Strength,
     pub hits: Vec<Hit>,
+    /// How many chats were searched.
+    pub among: usize,
 }
 
 #[derive(Default)]
