@@ -252,3 +252,18 @@ fn notes_reach_an_agent_quoted_and_never_muted_or_in_private() {
         assert!(client.call_with(tool, arguments, json!({})).unwrap_err().contains("private"));
     }
 }
+
+#[test]
+fn project_memory_serves_the_start_block_and_past_work_on_a_task() {
+    let (home, repo) = crate::briefs::shop();
+    let past = crate::briefs::rounding_chat(&home, "code/shop");
+    let mut client = Client::connect(&home);
+    assert!(client.call("project_memory", json!({"path": repo.path()})).starts_with("Nothing is known"));
+    home.recall(&["memory", "add", "Prices are in cents.", "--project", "code/shop"]).ok();
+    let block = client.call("project_memory", json!({"path": repo.path()}));
+    assert_eq!(block, home.recall(&["context", "--project", "code/shop"]).ok().trim_end());
+    let with_task =
+        client.call("project_memory", json!({"path": "~/code/shop/src/cart.py", "task": crate::briefs::ROUNDING}));
+    assert!(with_task.contains("Prices are in cents.") && with_task.contains(&past), "{with_task}");
+    assert!(client.call_with("project_memory", json!({"path": "/nowhere"}), json!({})).is_err());
+}

@@ -9,7 +9,8 @@ pub(super) struct Messages;
 
 impl Protocol for Messages {
     fn is_turn(&self, request: &ModelRequest) -> bool {
-        request.offers_tools()
+        // Only its wording marks Claude Code's request for a summary.
+        request.offers_tools() && !request.verbatim().iter().any(|text| text.contains("<summary> block"))
     }
 
     fn encode(&self, request: &ModelRequest, answer: &Answer) -> Body {
@@ -29,7 +30,7 @@ impl Protocol for Messages {
         };
         let message = json!({
             "id": new_id("msg_"), "type": "message", "role": "assistant", "model": request.body["model"],
-            "content": [], "stop_reason": null, "usage": {"input_tokens": 100, "output_tokens": 20},
+            "content": [], "stop_reason": null, "usage": {"input_tokens": request.input_tokens, "output_tokens": 20},
         });
         if !request.wants_stream() {
             return Body::Json(merged(

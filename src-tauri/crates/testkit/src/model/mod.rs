@@ -19,6 +19,8 @@ pub struct ScriptedModel {
 /// A request that waits for its answer.
 pub struct ModelRequest {
     pub body: Value,
+    /// How long the answer says that the request was.
+    pub input_tokens: u64,
     protocol: &'static dyn Protocol,
     http: Request,
 }
@@ -70,7 +72,7 @@ impl ScriptedModel {
                     continue;
                 }
             };
-            let request = ModelRequest { body, protocol, http };
+            let request = ModelRequest { body, input_tokens: 100, protocol, http };
             if protocol.is_turn(&request) {
                 return Some(request);
             }

@@ -13,7 +13,7 @@ impl Protocol for Responses {
         about["request_kind"].as_str().is_none_or(|kind| kind == "turn") && about["thread_source"] != "thread_title"
     }
 
-    fn encode(&self, _request: &ModelRequest, answer: &Answer) -> Body {
+    fn encode(&self, request: &ModelRequest, answer: &Answer) -> Body {
         let item = match answer {
             Answer::Say(text) => json!({
                 "type": "message", "id": new_id("msg_"), "role": "assistant", "phase": "final_answer",
@@ -29,7 +29,7 @@ impl Protocol for Responses {
             }),
         };
         let id = new_id("resp_");
-        let usage = json!({"input_tokens": 100, "output_tokens": 20, "total_tokens": 120});
+        let usage = json!({"input_tokens": request.input_tokens, "output_tokens": 20, "total_tokens": request.input_tokens + 20});
         Body::events([
             json!({"type": "response.created", "response": {"id": id}}),
             json!({"type": "response.output_item.done", "output_index": 0, "item": item}),

@@ -82,6 +82,14 @@ impl RealChat {
         self.call(&self.cli.shell(command))
     }
 
+    /// Says that the context is full, so that Claude Code or Codex compacts the chat before its next step.
+    #[track_caller]
+    pub fn compact(&mut self) -> Heard {
+        self.ready();
+        self.waiting.as_mut().unwrap().input_tokens = 990_000;
+        self.shell("true")
+    }
+
     /// Calls one of Recall's MCP tools.
     #[track_caller]
     pub fn recall_tool(&mut self, tool: &str, input: Value) -> Heard {
