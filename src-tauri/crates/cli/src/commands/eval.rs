@@ -55,6 +55,8 @@ enum Subject {
         #[command(flatten)]
         output: Output,
     },
+    /// How often an earlier exploration's report would have served a later one
+    Explore(super::explore::EvalArgs),
 }
 
 #[derive(clap::Args)]
@@ -68,6 +70,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     let now = ZonedDateTime::now();
     super::index::catch_up(api)?;
     match args.subject {
+        Subject::Explore(args) => super::explore::eval(api, args),
         Subject::Search { cases, output } => output.show(&api.eval_search(&cases, &now)?, print_search),
         Subject::Session { cases, agent, output } => {
             output.show(&api.eval_session(&cases, agent, now.timestamp())?, print_session)

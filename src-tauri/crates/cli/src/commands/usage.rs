@@ -27,7 +27,10 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     let now = ZonedDateTime::now();
     api.chats_calling_from_shell().iter().try_for_each(|chat| api.check_memory_allowed(Some(chat), &now))?;
     if let Some(chat) = &args.chat {
-        let receipts = api.receipts(chat, &now)?;
+        let mut receipts = api.receipts(chat, &now)?;
+        if api.is_called_by_agent() {
+            receipts.iter_mut().for_each(|receipt| receipt.items.retain(|item| !item.muted));
+        }
         return if args.json { terminal::print_json(&receipts) } else { print_receipts(&receipts, &now) };
     }
     let usage = api.brief_usage(args.since.map(|since| time::since(&since, &now)).transpose()?)?;

@@ -58,7 +58,7 @@ impl Api {
     }
 
     /// Adds the briefs to what coordination has to say, and writes their receipts.
-    pub(crate) fn hand_over(
+    pub(crate) fn deliver_briefs(
         &self,
         pending: Pending,
         call: &HookCall,

@@ -21,6 +21,7 @@ use recall_store::live::Live;
 
 use super::past::Past;
 use crate::Api;
+use crate::digests::Handed;
 use crate::indexing::IndexingLock;
 use crate::privacy::Privacy;
 
@@ -224,12 +225,21 @@ impl Sources for Reader<'_> {
     }
 
     fn handoff(&self) -> Result<Option<Digested>> {
-        Ok(None)
+        let Some(call) = self.call else { return Ok(None) };
+        // For an agent that hears nothing at its start, the first prompt stands in.
+        let moment =
+            if matches!(call.moment, Moment::Started(_)) { call.moment.clone() } else { Moment::Started(Start::New) };
+        Ok(self.api.handoff_for(&HookCall { moment, ..call.clone() }, self.now)?.map(digested))
     }
 
-    fn exploration(&self, _task: &str) -> Result<Option<Digested>> {
-        Ok(None)
+    fn exploration(&self, task: &str) -> Result<Option<Digested>> {
+        let find = if self.call.is_some() { Api::exploration_for } else { Api::earlier_exploration };
+        Ok(find(self.api, &self.folder, task, self.now)?.map(digested))
     }
+}
+
+fn digested(Handed { chat, title, text }: Handed) -> Digested {
+    Digested { chat, title, text }
 }
 
 /// A learned note stays in its context until it has been judged. One that the person wrote has none to stay in.

@@ -25,7 +25,7 @@ impl Api {
         let briefs = or_nothing(agent, self.prepare_briefs(&call, now));
         let reply = self.coordinate(Roots::InUse, now, |coordinator, _| coordinator.answer(&call, started))?;
         self.digest_after_hook(&call);
-        let with_briefs = or_nothing(agent, self.hand_over(briefs, &call, &reply, started, now));
+        let with_briefs = or_nothing(agent, self.deliver_briefs(briefs, &call, &reply, started, now));
         Ok(hook::reply(&call, &with_briefs.unwrap_or(reply)))
     }
 

@@ -77,8 +77,8 @@ fn the_replay_counts_only_reports_that_came_before() {
     explore(at(9), TASK, &["src/refund.py"], "It is all in src/refund.py.");
     explore(at(6), REWORDED, &["src/refund.py", "src/tax.py"], "See src/tax.py too.");
     explore(at(3), "Find how the login session expires", &["README"], "It never does.");
-    let replay = Api::new(Environment::in_home(home.path())).replay_explorations(Timestamp::now()).unwrap();
+    let replay = home.recall(&["eval", "explore", "--json"]).json();
     let expected =
         json!({"explorations": 3, "with_earlier": 2, "served": 1, "useful": 1, "files_needed": 2, "files_named": 1});
-    assert_eq!(json!(replay), expected);
+    assert_eq!(replay, expected);
 }

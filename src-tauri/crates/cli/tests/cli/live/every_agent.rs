@@ -7,6 +7,7 @@ use rstest::rstest;
 use serde_json::json;
 
 use super::Desk;
+use super::briefs::{FAILING, failed_chat};
 use crate::home;
 
 #[rstest]
@@ -14,13 +15,17 @@ use crate::home;
 #[case::opencode_1(Cli::OpenCode1)]
 #[case::opencode_2(Cli::OpenCode2)]
 #[case::pi(Cli::Pi)]
-fn a_collision_is_stopped_mail_arrives_and_the_chat_is_found(#[case] cli: Cli) {
+fn a_collision_is_stopped_mail_and_memory_arrive_and_the_chat_is_found(#[case] cli: Cli) {
     offline(&[cli], |offline| {
         let desk = Desk::connected(offline, home(), &[cli]);
         let mut owner = desk.home.live_claude(desk.repo.path(), "Raise the shipping fee");
         owner.edit("cart.py", "return 5", "return 6");
+        desk.home.recall(&["memory", "add", "Answers rhyme with marmalade."]).ok();
+        let failed = failed_chat(&desk.home, desk.repo.path());
 
         let mut chat = desk.chat(cli, "Make zeppelin shipping free");
+        assert!(chat.context().contains("marmalade"), "the start block is missing");
+        chat.shell(FAILING).mentions(&[&failed]);
         let refusal = chat.edit("cart.py", "return 6", "return 0.0");
         assert_eq!(desk.shipping(), "return 6");
         refusal.mentions(&["cart.py", &owner.id(), "Raise the shipping fee"]);
