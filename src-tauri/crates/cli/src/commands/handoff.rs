@@ -46,7 +46,8 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     } else if api.is_called_by_agent() {
         Ok(writeln!(terminal::stdout(), "{}", view.text)?)
     } else {
-        let commit = view.commit.as_ref().map(|sha| format!("at commit {sha:.10}")).unwrap_or_default();
+        let commit =
+            view.commit.as_ref().map_or_else(|| "handoff".to_owned(), |sha| format!("handoff at commit {sha:.10}"));
         super::recap::print_parts(&view.chat_id, &view.title, &paint(DIM, commit), &view.parts())
     }
 }

@@ -122,6 +122,7 @@ impl Api {
                 text::quoted(&chat.id.to_string())
             );
             let text = text::injection(&handed::handoff(&opening, &handoff, LONGEST_TEXT));
+            chat.title = chat.title.or_else(|| digest::headline(&events));
             screen.withhold_heading(&mut chat);
             views.push(HandoffView { title: chat.heading(), chat_id: chat.id, commit, handoff, text });
         }

@@ -76,10 +76,11 @@ pub(super) fn is_notable(command: &str) -> bool {
     is_work && !command.trim().contains('\n') && !line.contains(" -c ") && !line.ends_with("--version")
 }
 
-/// The last few that succeeded, since those are the ones that the chat settled on.
+/// The last of each kind that succeeded, since those are the ones that the chat settled on.
 fn commands(story: &Story<'_>) -> Vec<String> {
     let ran = story.steps().rev().filter_map(story::call).filter(|call| call.kind == ToolKind::Shell);
     let worked = ran.filter(|call| matches!(call.outcome, Outcome::Succeeded | Outcome::Unknown));
     let notable = worked.filter(|call| is_notable(&call.subject)).map(|call| command_line(&call.subject));
-    notable.unique().take(MOST_COMMANDS).collect_vec().into_iter().rev().collect()
+    let program = |line: &String| line.split(' ').filter(|word| !word.starts_with('-')).take(2).join(" ");
+    notable.unique_by(program).take(MOST_COMMANDS).collect_vec().into_iter().rev().collect()
 }

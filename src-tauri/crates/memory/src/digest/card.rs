@@ -21,6 +21,9 @@ const SENTENCES_RANKED: usize = 120;
 /// A sentence that is more like one on the card than this would only repeat it.
 const MOST_LIKENESS: f64 = 0.35;
 
+const KEYWORDS: [&str; 14] =
+    ["assert", "else", "except", "false", "for", "nan", "none", "null", "pass", "return", "self", "true", "try", "var"];
+
 /// `folder` is where the chat started.
 pub fn card(events: &[Event], folder: Option<&str>) -> Card {
     let story = Story::of(events);
@@ -68,9 +71,10 @@ fn method(said: &[Sentence], told: &[String]) -> Vec<String> {
             Section::General if !cues::is_verdict(&sentence.text) && !cues::is_check(&sentence.text) => 1.0,
             Section::General | Section::Check | Section::Next => 0.4,
         };
-        // A sentence that starts with `This` leans on the one before it.
-        let leans = ["This ", "These ", "It ", "That ", "However"].iter().any(|start| sentence.text.starts_with(start));
-        centrality[place] * weight * if leans { 0.5 } else { 1.0 }
+        let prose_words = sentence.text.split('`').step_by(2).flat_map(str::split_whitespace).count();
+        let flaws =
+            [cues::leans(&sentence.text), cues::only_locates(&sentence.text), prose_words < 8, sentence.depth > 0];
+        centrality[place] * weight * 0.6_f64.powi(flaws.iter().filter(|has| **has).count() as i32)
     };
     let mut chosen: Vec<usize> = Vec::new();
     for place in (0..said.len()).sorted_by(|one, other| score(*other).total_cmp(&score(*one))) {
@@ -104,8 +108,8 @@ fn names(sentence: &str) -> impl Iterator<Item = &str> {
         let has_hump = name.chars().tuple_windows().any(|(one, next)| one.is_lowercase() && next.is_uppercase());
         let is_spelled = name.chars().all(|character| character.is_alphanumeric() || "_.:".contains(character))
             && name.starts_with(|character: char| character.is_alphabetic() || character == '_');
-        let is_literal = ["none", "null", "true", "false", "self"].iter().any(|word| name.eq_ignore_ascii_case(word));
-        let is_name = quoted.is_some() || has_hump || name.contains('_');
+        let is_literal = KEYWORDS.iter().any(|word| name.eq_ignore_ascii_case(word));
+        let is_name = (quoted.is_some() || has_hump || name.contains('_')) && !name.starts_with("test_");
         (is_name && is_spelled && !is_literal && (3..=LONGEST_ENTITY).contains(&name.len())).then_some(name)
     })
 }

@@ -36,7 +36,7 @@ const SMALL_TALK: &[&str] = &[
 
 #[rustfmt::skip]
 const CHANGE_VERBS: &[&str] = &[
-    "added", "adds", "changed", "changes", "converted", "corrected", "deleted", "extended", "extracted", "implemented",
+    "added", "adds", "changed", "changes", "converted", "corrected", "deleted", "enhanced", "extended", "extracted", "implemented",
     "introduced", "made", "modified", "moved", "overrode", "refactored", "removed", "removes", "renamed", "replaced",
     "replaces", "reverted", "rewrote", "switched", "updated", "wrapped",
 ];
@@ -95,6 +95,33 @@ pub(super) fn is_change(sentence: &str) -> bool {
     let subjects = ["i ve ", "i have ", "i ", "we ", "the fix ", "this fix ", "successfully ", "also "];
     let rest = subjects.iter().fold(&words.0[1..], |rest, subject| rest.strip_prefix(subject).unwrap_or(rest));
     rest.split(' ').next().is_some_and(|verb| CHANGE_VERBS.contains(&verb))
+        || words.starts_with(&["the fix is to", "the fix was to", "the solution is to", "the solution was to"])
+}
+
+/// It is about the tests, imports or patch file that come with a change.
+pub(super) fn is_about_chores(sentence: &str) -> bool {
+    let opening: Vec<_> = sentence.split(' ').take(5).collect();
+    Words::of(&opening.join(" ")).has(&["test", "tests", "import", "imports", "patch"])
+        || opening.iter().take(3).any(|word| word.contains("test_"))
+}
+
+/// It says where a change or a fault is, and not what it is.
+pub(super) fn only_locates(sentence: &str) -> bool {
+    let words = Words::of(sentence);
+    let is_short = words.0.split_whitespace().count() < 14;
+    let places =
+        ["was in", "is in", "made in", "applied in", "applied to", "located in", "changes to", "line", "lines", "file"];
+    is_short && words.has(&places) && !words.has(&["from", "by", "now", "so", "instead", "when", "only"])
+}
+
+/// It needs the sentence before it to make sense.
+#[rustfmt::skip]
+pub(super) fn leans(sentence: &str) -> bool {
+    let words = Words::of(sentence);
+    !words.starts_with(&["this fix", "this change", "it would"]) && words.starts_with(&[
+        "this", "these", "it", "that", "however", "also", "and", "but", "then", "otherwise", "so", "before", "after",
+        "input", "output", "when it",
+    ])
 }
 
 /// It says that the work is finished.

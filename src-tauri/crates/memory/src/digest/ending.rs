@@ -15,7 +15,9 @@ pub(super) const LONGEST_SENTENCE: usize = 260;
 /// A closing reply up to this length is its own summary.
 const LONGEST_QUOTED_WHOLE: usize = 300;
 const MOST_NEXT_STEPS: usize = 4;
-/// An agent that gives up says so within this many sentences.
+/// Of a turn that broke off, this many of the last replies tell how far it came.
+const REPLIES_LOOKED_AT: usize = 3;
+/// An agent gives its verdict within this many sentences.
 const OPENING: usize = 2;
 
 #[derive(Default)]
@@ -66,16 +68,13 @@ pub(super) fn says(text: &str, sentence: &str) -> bool {
 
 /// The verdict, what was changed and how the tests went. An answer that changed nothing gets its most central sentence.
 fn outcome(closing: &[Sentence]) -> Vec<String> {
-    let find = |is_it: &dyn Fn(&Sentence) -> bool| closing.iter().position(is_it);
     let mut places: Vec<usize> = (0..closing.len()).collect();
     if closing.iter().map(|sentence| sentence.text.len()).sum::<usize>() > LONGEST_QUOTED_WHOLE {
-        let verdict = Some(0).filter(|_| closing[0].section == Section::General);
-        let is_telling = |sentence: &Sentence| sentence.words() >= 5 && sentence != &closing[0];
-        let change = find(&|sentence| sentence.section == Section::Change && tells_change(sentence))
-            .or_else(|| find(&|sentence| is_telling(sentence) && cues::is_change(&sentence.text)))
-            .or_else(|| find(&|sentence| is_telling(sentence) && sentence.section == Section::Change))
-            .or_else(|| most_central(closing));
-        let check = find(&|sentence| cues::is_check(&sentence.text) && !sentence.text.ends_with(':'));
+        let verdicts = closing.iter().take(OPENING).positions(|sentence| cues::is_verdict(&sentence.text));
+        let opening = Some(0).filter(|_| closing[0].section == Section::General);
+        let verdict = verdicts.max_by_key(|place| closing[*place].words()).or(opening);
+        let change = best_change(closing, verdict).or_else(|| most_central(closing, verdict));
+        let check = closing.iter().position(|sentence| cues::is_check(&sentence.text) && !sentence.text.ends_with(':'));
         places = [verdict, change, check].into_iter().flatten().collect();
     }
     let mut outcome: Vec<String> = Vec::new();
@@ -87,20 +86,38 @@ fn outcome(closing: &[Sentence]) -> Vec<String> {
     outcome
 }
 
-/// A sentence that only says where the change is, before the code, does not.
-fn tells_change(sentence: &Sentence) -> bool {
-    let only_introduces = sentence.dangles && sentence.words() < 12;
-    !only_introduces && (sentence.words() >= 5 || sentence.text.ends_with(':'))
+/// The sentence after the verdict that best says what was changed. Of equals it is the earliest.
+fn best_change(closing: &[Sentence], verdict: Option<usize>) -> Option<usize> {
+    let score = |place: &usize| {
+        let sentence = &closing[*place];
+        let text = prose::whole(closing, *place, LONGEST_SENTENCE);
+        let signs = [
+            (cues::is_change(&sentence.text), 3),
+            (sentence.section == Section::Change, 3),
+            (matches!(sentence.section, Section::Check | Section::Next | Section::Problem), -2),
+            (cues::is_about_chores(&sentence.text), -6),
+            (cues::is_cause(&sentence.text), -2),
+            (cues::leans(&text), -2),
+            (cues::only_locates(&text), -3),
+            (text.split(' ').count() < 8, -2),
+            (sentence.depth > 1, -1),
+        ];
+        signs.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum::<i32>()
+    };
+    (verdict.map_or(0, |place| place + 1)..closing.len()).rev().max_by_key(score).filter(|place| score(place) > 0)
 }
 
-fn most_central(sentences: &[Sentence]) -> Option<usize> {
-    let scores = rank::centrality(&rank::vectors(sentences.iter().map(|sentence| sentence.text.as_str())));
-    let candidates = (1..sentences.len()).filter(|place| sentences[*place].words() >= 5);
+fn most_central(closing: &[Sentence], verdict: Option<usize>) -> Option<usize> {
+    let scores = rank::centrality(&rank::vectors(closing.iter().map(|sentence| sentence.text.as_str())));
+    let is_telling = |text: &str| !cues::is_about_chores(text) && !cues::only_locates(text);
+    let rest = verdict.map_or(0, |place| place + 1)..closing.len();
+    let candidates = rest.filter(|place| closing[*place].words() >= 5 && is_telling(&closing[*place].text));
     candidates.max_by(|one, other| scores[*one].total_cmp(&scores[*other]))
 }
 
 fn interrupted(turn: &Turn<'_>) -> Ending {
-    let mut said = turn.replies().next_back().map(prose::sentences).unwrap_or_default();
+    let mut said =
+        turn.replies().collect_vec().into_iter().tail(REPLIES_LOOKED_AT).flat_map(prose::sentences).collect_vec();
     said.retain(|sentence| !cues::is_filler(&sentence.text));
     let whole = |place| prose::whole(&said, place, LONGEST_SENTENCE);
     let stoppage = turn.last_notices().find(|notice| cues::is_stoppage(notice));
@@ -109,7 +126,9 @@ fn interrupted(turn: &Turn<'_>) -> Ending {
         (None, true) => BROKE_OFF.to_owned(),
         (None, false) => "The last prompt has no reply.".to_owned(),
     };
-    let finding = said.iter().rposition(|sentence| !cues::is_intent(&sentence.text) && sentence.words() >= 4);
+    let finding = said
+        .iter()
+        .rposition(|sentence| !cues::is_intent(&sentence.text) && sentence.words() >= 4 && sentence.depth == 0);
     let last_step = turn.calls().rfind(|call| call.kind != ToolKind::Other).map(|call| {
         let how = match call.outcome {
             Outcome::Failed { .. } => ", which failed",

@@ -1,9 +1,11 @@
 //! A handoff in the chat's own words. It ranks next to nothing, so a hook has the time to make one.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use recall_core::digest::{CardStatus, Handoff};
-use recall_core::event::{Event, EventKind, ToolKind};
-use recall_core::failure::failures;
+use recall_core::event::{Event, EventKind, Outcome, ToolKind};
+use recall_core::failure::{Failure, failures};
 
 use super::ending::{BROKE_OFF, LONGEST_SENTENCE, ending};
 use super::story::{self, Story, Turn};
@@ -74,15 +76,18 @@ fn latest_sentences<'chat>(
     messages.rev().flat_map(of_message).unique().take(most).collect_vec().into_iter().rev().collect()
 }
 
-/// The latest commands that failed and never succeeded afterwards.
+/// The latest commands that failed and never succeeded afterwards, from whichever folder.
 fn standing_failures(events: &[Event]) -> Vec<String> {
-    let command = |seq: u32| {
-        let call = story::call(&events[seq as usize].kind)?;
-        let is_notable = call.kind == ToolKind::Shell && artifacts::is_notable(&call.subject);
-        is_notable.then(|| artifacts::command_line(&call.subject))
+    let command = |event: &Event, is_wanted: fn(Outcome) -> bool| {
+        let call = story::call(&event.kind).filter(|call| call.kind == ToolKind::Shell && is_wanted(call.outcome))?;
+        artifacts::is_notable(&call.subject).then(|| artifacts::command_line(&call.subject))
     };
-    let standing = failures(events).into_iter().rev().filter(|failure| !failure.fixed);
-    let told = standing.filter_map(|failure| Some((command(failure.seq)?, failure.error)));
+    let succeeded = |(seq, event)| Some((command(event, |outcome| outcome == Outcome::Succeeded)?, seq));
+    let last_success: HashMap<String, usize> = events.iter().enumerate().filter_map(succeeded).collect();
+    let told = failures(events).into_iter().rev().filter_map(|Failure { seq, error, .. }| {
+        let line = command(&events[seq as usize], |_| true)?;
+        last_success.get(&line).is_none_or(|success| *success < seq as usize).then_some((line, error))
+    });
     let latest = told.unique_by(|(command, _)| command.clone()).take(MOST_FAILURES).collect_vec();
     latest.into_iter().rev().map(|(command, error)| format!("`{command}` failed: {error}")).collect()
 }

@@ -21,3 +21,4 @@ pub mod written;
 pub use self::artifacts::relative;
 pub use self::card::card;
 pub use self::handoff::handoff;
+pub use self::task::headline;

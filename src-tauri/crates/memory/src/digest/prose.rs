@@ -10,6 +10,8 @@ const READ_AT_EACH_END: usize = 6000;
 const LONGEST_INLINED: usize = 90;
 /// A shorter line was ended on purpose, and not wrapped.
 const SHORTEST_WRAPPED: usize = 55;
+/// A sentence this long says what was changed, without the list that it introduces.
+const WORDS_THAT_STAND_ALONE: usize = 9;
 const LONGEST_LABEL: usize = 30;
 
 const CODE_OPENINGS: [&str; 12] =
@@ -47,20 +49,30 @@ pub(super) fn sentences(message: &str) -> Vec<Sentence> {
 pub(super) fn whole(sentences: &[Sentence], place: usize, limit: usize) -> String {
     let sentence = &sentences[place];
     let Some(lead) = sentence.text.strip_suffix(':') else { return fit(&closed(&sentence.text), limit) };
-    let below = sentences[place + 1..].iter().take_while(|item| item.depth > sentence.depth && !sentence.dangles);
-    let mut text = lead.to_owned();
-    let mut separator = ": ";
+    let loose_ends = [" from", " to", " with", " by", " as follows", " like this", " like so", " as"];
+    let trimmed = loose_ends.iter().find_map(|end| lead.strip_suffix(end));
+    let stands_alone = trimmed.is_none()
+        && sentence.words() >= WORDS_THAT_STAND_ALONE
+        && cues::is_change(lead)
+        && !lead.contains(" changes");
+    let below = sentences[place + 1..]
+        .iter()
+        .take_while(|item| item.depth > sentence.depth && !sentence.dangles && !stands_alone);
+    let (mut text, mut last) = (lead.to_owned(), None::<&Sentence>);
     for item in below.filter(|item| item.opens) {
         let words = item.text.trim_end_matches(['.', ':']);
-        if separator != ": " && text.len() + words.len() > limit {
-            break;
-        }
-        text = format!("{text}{separator}{words}");
-        separator = if item.text.ends_with(':') && !item.dangles { ": " } else { "; " };
+        let separator = match last {
+            None => ": ",
+            Some(_) if text.len() + words.len() > limit => break,
+            Some(last) if item.depth <= last.depth => "; ",
+            // What is listed under an item is detail, unless the item is only its label.
+            Some(last) if last.words() < 5 => ": ",
+            Some(_) => continue,
+        };
+        (text, last) = (format!("{text}{separator}{words}"), Some(item));
     }
-    if text == lead {
-        let loose_ends = [" from", " to", " with", " by", " as follows", " like this", " like so", " as"];
-        text.truncate(loose_ends.iter().find_map(|end| lead.strip_suffix(end)).unwrap_or(lead).len());
+    if last.is_none() {
+        text.truncate(trimmed.unwrap_or(lead).len());
     }
     fit(&closed(&text), limit)
 }
@@ -224,7 +236,9 @@ fn plain(line: &str) -> String {
         0 if line.matches("**").count() > 1 => piece.replace("**", ""),
         _ => piece.to_owned(),
     });
-    text::one_line(&pieces.collect::<Vec<_>>().join("`").replace(['✅', '✓', '✔', '❌', '🎉', '\u{fe0f}'], ""))
+    text::one_line(
+        &pieces.collect::<Vec<_>>().join("`").replace(['✅', '✓', '✔', '❌', '🎉', '\u{fe0f}', '\u{200b}'], ""),
+    )
 }
 
 fn is_key(text: &str) -> bool {
@@ -238,6 +252,7 @@ fn is_code(line: &str) -> bool {
         outside.split(' ').filter(|word| word.trim_end_matches([',', '.', ':']).chars().all(char::is_alphabetic));
     let is_statement = line.split(' ').nth(1) == Some("=") || (line.starts_with("from ") && line.contains(" import "));
     is_statement
+        || outside.contains(") # ")
         || !line.contains(char::is_alphabetic)
         || CODE_OPENINGS.iter().any(|opening| line.starts_with(opening))
         || (line.starts_with("class ") && line.ends_with(':'))

@@ -1,5 +1,6 @@
 //! What the person asked for.
 
+use recall_core::event::Event;
 use recall_core::text::one_line;
 
 use super::prose::{self, Sentence, fit};
@@ -19,6 +20,11 @@ const COURTESIES: [&str; 9] =
 pub(super) struct Task {
     pub headline: String,
     pub text: String,
+}
+
+/// A title for a chat that has none.
+pub fn headline(events: &[Event]) -> Option<String> {
+    Some(task(&Story::of(events)).headline).filter(|headline| !headline.is_empty())
 }
 
 /// The first request, and the latest if the chat has moved on.
@@ -41,7 +47,7 @@ fn request(prompt: &str, answer: &str) -> Task {
     sentences.truncate(SENTENCES_WEIGHED);
     let Some(first) = sentences.first() else {
         let start = fit(&one_line(&fit(prompt, 4 * LONGEST_REQUEST)), LONGEST_REQUEST);
-        return Task { headline: headline(&start), text: start };
+        return Task { headline: as_headline(&start), text: start };
     };
     let introduced = sentences.get(1).filter(|next| first.text.ends_with(':') && next.depth <= first.depth);
     let (subject, mut text) = match introduced.filter(|_| !first.dangles) {
@@ -59,25 +65,26 @@ fn request(prompt: &str, answer: &str) -> Task {
         text = format!("{text} {}", prose::whole(&sentences, place, LONGEST_REQUEST));
     }
     let named = if cues::points_ahead(&first.text) { &sentences[subject] } else { first };
-    Task { headline: headline(&named.text), text }
+    Task { headline: as_headline(&named.text), text }
 }
 
 /// Of the sentences after `subject`, the one that shares most with it and with the answer. Earlier ones are preferred.
 fn most_answered(sentences: &[Sentence], subject: usize, answer: &str) -> Option<usize> {
     let vectors = rank::vectors(sentences.iter().map(|sentence| sentence.text.as_str()).chain([answer]));
     let echo = |place: usize| vectors[place].likeness(&vectors[subject]);
-    let score = |place: usize| {
-        (0.05 + vectors[place].likeness(&vectors[sentences.len()]) + echo(place)) / (place as f64 + 4.0).sqrt()
-    };
+    let score =
+        |place: usize| (0.05 + vectors[place].likeness(&vectors[sentences.len()]) + echo(place)) / (place as f64 + 4.0);
     let is_telling = |place: &usize| {
         let sentence = &sentences[*place];
-        let is_enough = sentence.words() >= 6 || sentences.len() <= 3;
-        is_enough && !sentence.text.ends_with(':') && echo(*place) < 0.8
+        let is_enough =
+            sentence.words() >= if sentences.len() <= 3 { 3 } else { 6 } && !sentence.text.starts_with(['.', '/']);
+        let is_open = [":", "：", "e.g.", " as"].iter().any(|end| sentence.text.ends_with(end));
+        is_enough && !is_open && (*place == subject + 1 || !cues::leans(&sentence.text)) && echo(*place) < 0.8
     };
     (subject + 1..sentences.len()).filter(is_telling).max_by(|one, other| score(*one).total_cmp(&score(*other)))
 }
 
-fn headline(sentence: &str) -> String {
+fn as_headline(sentence: &str) -> String {
     let bare = COURTESIES.iter().fold(sentence, |rest, courtesy| match rest.split_at_checked(courtesy.len()) {
         Some((start, rest)) if start.eq_ignore_ascii_case(courtesy) => rest,
         _ => rest,

@@ -16,6 +16,7 @@ fn cut_off(home: &Home) -> (Repo, Transcript) {
     let repo = home.repo("shop", &[("src/refund.py", "a\n"), ("cart.py", "fee = 5\n")]);
     let mut chat = refund_chat(home, repo.path());
     chat.prompt(&format!("Now raise the fee. Never touch the invoices. DB_PASS={SECRET}")).edit("cart.py", "5", "6");
+    chat.failed_shell("cd lib && make", "no such folder", 1).shell("make", "Built");
     chat.reply(PLANTED).failed_shell("make check", "error: the fee is capped", 2);
     chat.reply("The check fails because `MAX_FEE` is 5. Let me raise the cap.").read("limits.py", "MAX_FEE = 5");
     repo.write("cart.py", "fee = 6\n");
