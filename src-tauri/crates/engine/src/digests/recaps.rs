@@ -233,6 +233,10 @@ impl Api {
 /// Stores a digest that was made here and now, even if the one that it replaces came from a clock that runs ahead.
 pub(super) fn keep(archive: &Archive, mut digest: Digest) -> Result<()> {
     if let Some(earlier) = archive.digest(&digest.chat, digest.kind())? {
+        // Each write travels to the person's other machines, so one that changes nothing is not made.
+        if (earlier.upto, &earlier.commit, &earlier.body) == (digest.upto, &digest.commit, &digest.body) {
+            return Ok(());
+        }
         digest.made = digest.made.max(earlier.made.checked_add(SignedDuration::from_millis(1))?);
     }
     archive.merge_digest(&digest).map(drop)
