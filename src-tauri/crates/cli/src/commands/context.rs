@@ -9,10 +9,14 @@ use recall_engine::Api;
 use recall_engine::briefs::{Brief, Rehearsal, tokens_in};
 use serde_json::json;
 
+use super::banks::{self, BankCommand};
 use crate::terminal;
 
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
+    #[command(subcommand)]
+    bank: Option<BankCommand>,
     #[command(flatten)]
     setting: Setting,
     /// Also say what was left out, and why
@@ -35,6 +39,9 @@ pub struct Setting {
 }
 
 pub fn run(api: &Api, args: Args) -> Result<()> {
+    if let Some(command) = args.bank {
+        return banks::run(api, command);
+    }
     let Setting { project, agent, json } = &args.setting;
     let brief = api.rehearse(Rehearsal::Start, project, *agent, Timestamp::now())?;
     if *json {

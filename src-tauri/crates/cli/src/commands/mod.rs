@@ -1,6 +1,7 @@
 //! The list of commands. Each has a module with its `Args` and a `run` function.
 
 mod autopilot;
+mod banks;
 mod changes;
 mod completions;
 mod context;
@@ -106,7 +107,7 @@ enum Command {
     Memory(memory::Args),
     /// List and find the reports of explore subagents
     Explore(explore::Args),
-    /// Print what a new chat in this folder is handed
+    /// Print what a new chat in this folder is handed, and keep context banks
     Context(context::Args),
     /// Try what a prompt, a file or an error would bring up, and why
     Jit(jit::Args),

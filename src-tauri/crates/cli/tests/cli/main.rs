@@ -1,6 +1,7 @@
 //! Tests of the built `recall` binary, each in a throwaway home.
 
 mod attribution;
+mod banks;
 mod briefs;
 mod chats;
 mod conventions;

@@ -89,8 +89,9 @@ fn hooks_outlast_a_move_of_the_app_and_follow_its_upgrade() {
     hook_works(&home, CLAUDE, "moved");
 
     fs::remove_file(home.join(".agents/recall/command/recall")).unwrap();
-    home.write(".agents/recall/command/recall", "an earlier release");
     let moved = home.join("Applications/Recall.app/Contents/MacOS/recall");
+    assert!(run(&home, &moved, &["doctor"]).contains("command/recall, which is gone"));
+    home.write(".agents/recall/command/recall", "an earlier release");
     run(&home, &moved, &["install"]);
     hook_works(&home, CLAUDE, "upgraded");
     assert_eq!(home.read(CLAUDE), settings);

@@ -54,15 +54,15 @@ fn says_what_is_gone() {
 }
 
 /// A terminal on a tmux server of its own.
-struct Tmux<'a>(&'a Home);
+pub struct Tmux<'a>(pub &'a Home);
 
 impl Tmux<'_> {
-    fn run(&self, arguments: &[&str]) -> Ran {
+    pub fn run(&self, arguments: &[&str]) -> Ran {
         Ran::of(self.0.command("tmux").args(["-u", "-S", "tmux.socket"]).args(arguments), b"")
     }
 
     #[track_caller]
-    fn press_until(&self, keys: &[&str], is_done: impl Fn(&str) -> bool) {
+    pub fn press_until(&self, keys: &[&str], is_done: impl Fn(&str) -> bool) {
         self.run(&[&["send-keys"], keys].concat()).ok();
         let deadline = Instant::now() + Duration::from_secs(60);
         loop {

@@ -237,6 +237,10 @@ fn examine_parts(row: &mut DoctorRow, site: &Site, editor: &Editor) {
         }
     }
     row.connected = ![row.parts.mcp, row.parts.hook, row.parts.skill].contains(&Some(false));
+    if row.connected && !editor.program.path.exists() {
+        row.connected = false;
+        row.note_remedy(format!("the entries run {}, which is gone", editor.program.path.display()), Remedy::Install);
+    }
 }
 
 fn examine_agent(row: &mut DoctorRow, review: &Review) {

@@ -17,7 +17,7 @@ impl Api {
         if Ledger::read(&self.places)?.programs.is_empty() {
             return Ok(());
         }
-        let (mut editor, config) = (Editor::open(self, false)?, self.config()?);
+        let (mut editor, config) = (Editor::open(self, false)?, self.config_and_problems().0);
         editor.settle_program()?;
         let sites = editor.ledger.sites().filter(|site| self.passed_over(site, &config).is_none()).collect_vec();
         for site in &sites {

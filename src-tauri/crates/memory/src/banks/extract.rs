@@ -21,6 +21,9 @@ const WORDS_IN_A_SENTENCE: RangeInclusive<usize> = 4..=40;
 /// A sentence is left out once this share of its terms is in the draft.
 const COVERED: f64 = 0.6;
 
+/// Under the person's own focus, a sentence needs this share of the best score.
+const WEAKEST: f64 = 0.5;
+
 struct Sentence {
     point: Point,
     terms: BTreeSet<String>,
@@ -43,20 +46,25 @@ pub fn extract(bank: &Note, materials: &[Material], focus: &Focus) -> Result<Vec
     let counts: HashMap<&String, usize> = all.iter().flat_map(|sentence| &sentence.terms).counts();
     let most = (counts.values().copied().max().unwrap_or(1) as f64).ln_1p();
     let wanted = if let Focus::Own(text) = focus { wording::terms(text) } else { BTreeSet::new() };
+    let rarity = |term: &String| counts.get(term).map_or(0.0, |&count| (all.len() as f64 / count as f64).ln_1p());
+    let all_wanted = wanted.iter().map(rarity).sum::<f64>().max(f64::EPSILON);
     let score = |sentence: &Sentence| {
         let fit = match focus {
             Focus::Preset(preset) => cues(*preset).find_iter(&sentence.point.text).count().min(2) as f64 / 2.0,
-            Focus::Own(_) => (wanted.intersection(&sentence.terms).count() as f64 / wanted.len().max(1) as f64).sqrt(),
+            Focus::Own(_) => (wanted.intersection(&sentence.terms).map(rarity).sum::<f64>() / all_wanted).sqrt(),
         };
         let recurrence = sentence.terms.iter().map(|term| (counts[term] as f64).ln_1p() / most).sum::<f64>();
         let fit = fit + f64::from(u8::from(sentence.is_key));
         (fit > 0.0).then(|| (fit + recurrence / sentence.terms.len().max(1) as f64) * sentence.weight)
     };
     let ranked = all.iter().enumerate().filter_map(|(at, sentence)| Some((at, score(sentence)?)));
+    let ranked = ranked.sorted_by(|one, other| other.1.total_cmp(&one.1)).collect_vec();
+    // The person's own focus has much room, which is not a reason to fill it.
+    let floor = ranked.first().filter(|_| !wanted.is_empty()).map_or(0.0, |(_, best)| best * WEAKEST);
 
     let mut covered: BTreeSet<String> = BTreeSet::new();
     let mut chosen = BTreeSet::new();
-    for (at, _) in ranked.sorted_by(|one, other| other.1.total_cmp(&one.1)) {
+    for (at, _) in ranked.into_iter().take_while(|(_, score)| *score >= floor) {
         let Sentence { point, terms, .. } = &all[at];
         let is_new = (terms.intersection(&covered).count() as f64) < COVERED * terms.len() as f64;
         if let Some(left) = room.less(Size::of_point(&point.text)).filter(|_| is_new) {
@@ -154,7 +162,8 @@ fn statements(markdown: &str) -> Vec<String> {
     }
     let split = |paragraph: &String| {
         let plain = LINK.replace_all(paragraph, "$1").replace("**", "");
-        plain.unicode_sentences().map(text::one_line).collect_vec()
+        // Unicode sees no break before a small letter, with which a name in code may well start a sentence.
+        plain.replace(". `", ".\n`").unicode_sentences().map(text::one_line).collect_vec()
     };
     let stands_alone = |sentence: &String| {
         WORDS_IN_A_SENTENCE.contains(&sentence.unicode_words().count())
@@ -180,8 +189,8 @@ fn cues(preset: Preset) -> &'static Regex {
     });
     static DECISIONS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
-            r"\b(decided?|decision|chose|chosen|agreed|settled on|(go|going|went) with|switch(ed)? to|instead|rather than",
-            r"|because|so that|rejected|ruled out|trade-?off)\b",
+            r"\b(decided?|decision|chose|chosen|agreed|settled on|(go|going|went) with|switch(ed)? to|instead of",
+            r"|rather than|because|rejected|ruled out|trade-?off)\b",
         ))
     });
     match preset {
