@@ -16,7 +16,7 @@ const GROUPS: &[(&str, &[&str])] = &[
         ],
     ),
     ("Memory", &["dream", "memory", "context", "jit", "explore", "rules", "usage", "eval"]),
-    ("Your data", &["forget", "private", "sync"]),
+    ("Your data", &["forget", "private", "export", "import", "sync"]),
     ("Set-up", &["setup", "install", "uninstall", "autopilot", "doctor", "model", "schedule", "daemon", "completions"]),
     ("For agents", &["hook", "serve"]),
 ];

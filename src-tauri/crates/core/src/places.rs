@@ -31,6 +31,11 @@ impl Places {
         self.data.join("archive.db")
     }
 
+    /// The Python package's database, which is only ever read.
+    pub fn python_history(&self) -> PathBuf {
+        self.data.join("recall.db")
+    }
+
     pub fn index(&self) -> PathBuf {
         self.data.join("index.db")
     }

@@ -4,6 +4,7 @@
 
 mod background;
 pub mod briefs;
+pub mod bundles;
 pub mod chats;
 pub mod connections;
 pub mod coordination;

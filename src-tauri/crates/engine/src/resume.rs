@@ -5,7 +5,7 @@ use std::process::Command;
 
 use jiff::Timestamp;
 use recall_agents::chats;
-use recall_core::{ChatId, Error, Result, Root};
+use recall_core::{Agent, ChatId, Error, Result, Root};
 use recall_store::index::IndexedChat;
 use serde::Serialize;
 use ts_rs::TS;
@@ -69,6 +69,9 @@ impl Api {
                 .hint(format!("read it with `recall show {}`", chat.id))
         };
         let agent = chat.id.agent().title();
+        if Agent::IMPORTED.contains(&chat.id.agent()) {
+            return Err(refusal(format!("it was imported from {agent}")));
+        }
         let root = self.root_of(&chat).ok_or_else(|| refusal(format!("the root `{}` is gone", chat.root)))?;
         if chat.restored {
             return Err(refusal(match self.origins()?.of(&chat.id) {

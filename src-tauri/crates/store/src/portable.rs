@@ -5,6 +5,7 @@
 
 use jiff::Timestamp;
 use recall_core::ChatId;
+use recall_core::digest::Digest;
 use recall_core::policy::Policy;
 use recall_core::project::ProjectKey;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ pub const FORMAT_VERSION: u32 = 1;
 pub enum Item {
     Policy(PortablePolicy),
     Chunk(PortableChunk),
+    Digest(Digest),
     Learning(Learning),
     ModelCall(ModelCall),
 }

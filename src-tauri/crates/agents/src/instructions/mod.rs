@@ -3,7 +3,7 @@
 //! Invariant: an agent misses a file only if some line of it is in nothing that the agent reads, so a link, an import
 //! and a copy all count.
 
-mod markdown;
+pub(crate) mod markdown;
 mod share;
 
 use std::collections::HashSet;

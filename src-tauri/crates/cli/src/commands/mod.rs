@@ -12,9 +12,11 @@ mod dream;
 mod embed;
 mod eval;
 mod explore;
+mod export;
 mod forget;
 mod handoff;
 mod held;
+mod import;
 mod index;
 mod install;
 mod jit;
@@ -121,6 +123,10 @@ enum Command {
     Forget(forget::Args),
     /// Keep what is said for a while out of Recall
     Private(private::Args),
+    /// Back up your chats and notes, or export some of them
+    Export(export::Args),
+    /// Restore a backup, or take in chats and memory from elsewhere
+    Import(import::Args),
     /// Keep chats and notes the same on all your machines
     Sync(sync::Args),
     /// Keep the index up to date without the app, until stopped
@@ -186,6 +192,8 @@ impl Cli {
             Command::Rules(args) => rules::run(api, args),
             Command::Forget(args) => forget::run(api, args),
             Command::Private(args) => private::run(api, args),
+            Command::Export(args) => export::run(api, args),
+            Command::Import(args) => import::run(api, args),
             Command::Sync(args) => sync::run(api, args),
             Command::Daemon => daemon::run(api),
             Command::Serve => crate::mcp::serve(api),

@@ -34,6 +34,9 @@ pub struct Args {
     /// Link `recall` into ~/.local/bin if it is not on your PATH
     #[arg(long)]
     link: bool,
+    /// Import the history that the Python package kept
+    #[arg(long)]
+    import: bool,
     /// Show the plan and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -63,6 +66,9 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     }
     let plan = api.setup(&choices, args.dry_run)?;
     let indexed = (!args.dry_run).then(|| index::index_with_bar(api, IndexOptions::default())).transpose()?;
+    if !args.dry_run {
+        super::import::offer_python_history(api, args.import, !args.yes)?;
+    }
     if args.json {
         terminal::print_json(&plan)?;
     } else {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use recall_core::text::{clip, count, one_line, printable};
-use recall_core::{Result, time};
+use recall_core::{Agent, Result, time};
 use recall_engine::Api;
 use recall_engine::chats::{CallOutcome, ChatMessage, ChatRole, ChatView, MessageDetail, ShowOptions};
 
@@ -26,6 +26,9 @@ pub struct Args {
     /// Show at most this many messages
     #[arg(long, short = 'n')]
     limit: Option<usize>,
+    /// Print the chat as Markdown
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -41,6 +44,10 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         return terminal::print_json(&chat);
     }
     let mut out = BufWriter::new(terminal::stdout());
+    if args.markdown {
+        out.write_all(chat.markdown(&zone).as_bytes())?;
+        return Ok(out.flush()?);
+    }
     write_heading(&mut out, &chat)?;
     for message in &chat.messages {
         write_message(&mut out, &chat, message, &zone)?;
@@ -64,7 +71,7 @@ fn write_heading(out: &mut impl Write, chat: &ChatView) -> Result<()> {
     let machine = chat.machine.as_ref().map(|machine| format!("on {machine}"));
     let facts = [&chat.folder, &chat.branch, &machine, &parent, &origin].into_iter().flatten().chain([&chat.updated]);
     writeln!(out, "{}  {}", paint(ACCENT, &chat.chat_id), paint(DIM, one_line(&facts.into_iter().join(" · "))))?;
-    if chat.restored && chat.machine.is_none() {
+    if chat.restored && chat.machine.is_none() && !Agent::IMPORTED.contains(&chat.agent) {
         writeln!(
             out,
             "{}",
@@ -75,19 +82,17 @@ fn write_heading(out: &mut impl Write, chat: &ChatView) -> Result<()> {
 }
 
 fn write_message(out: &mut impl Write, chat: &ChatView, message: &ChatMessage, zone: &TimeZone) -> Result<()> {
-    let (speaker, style) = match (message.role, &message.detail) {
-        (_, Some(MessageDetail::OtherChat)) => ("Another chat", BOLD),
-        (_, Some(MessageDetail::Call { name, .. })) => (name.as_str(), DIM.bold()),
-        (ChatRole::User, _) => ("You", GOOD.bold()),
-        (ChatRole::Assistant, _) => (chat.agent.title(), ACCENT.bold()),
-        (ChatRole::Tool, _) => ("Change", DIM.bold()),
-        (ChatRole::Harness, _) => ("Harness", DIM.bold()),
+    let style = match message.role {
+        _ if message.detail == Some(MessageDetail::OtherChat) => BOLD,
+        ChatRole::User => GOOD.bold(),
+        ChatRole::Assistant => ACCENT.bold(),
+        ChatRole::Tool | ChatRole::Harness => DIM.bold(),
     };
     let at = message.sent_at.and_then(|at| Timestamp::from_second(at).ok()).map(|at| time::local(at, zone));
     let place = paint(DIM, format!("#{}  {}", message.seq, at.unwrap_or_default()).trim_end());
     let held = message.held.map(|reason| paint(WARN, format!("  held from agents: {reason}"))).unwrap_or_default();
     let abandoned = if message.abandoned { paint(WARN, "  abandoned") } else { String::new() };
-    writeln!(out, "\n{}  {place}{abandoned}{held}", paint(style, one_line(speaker)))?;
+    writeln!(out, "\n{}  {place}{abandoned}{held}", paint(style, one_line(chat.speaker(message))))?;
     match &message.detail {
         Some(MessageDetail::Call { input, outcome, exit_code, output, .. }) => {
             write_lines(out, input, |_| Style::new())?;

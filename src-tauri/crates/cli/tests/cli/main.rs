@@ -3,6 +3,7 @@
 mod attribution;
 mod banks;
 mod briefs;
+mod bundles;
 mod chats;
 mod conventions;
 mod coordination;

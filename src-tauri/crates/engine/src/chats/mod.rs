@@ -1,6 +1,7 @@
 //! Lists chats and finds one by its id.
 
 mod family;
+mod markdown;
 mod show;
 mod stats;
 

@@ -7,8 +7,9 @@ use recall_core::{Agent, ChatId, Result, time};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::ChatSummary;
+use super::{ChatSummary, IndexedChat};
 use crate::Api;
+use crate::privacy::Screen;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
 #[serde(default)]
@@ -121,11 +122,23 @@ pub enum EditOperation {
 impl Api {
     /// The person sees held text, marked as such. An agent that runs the command in its shell does not.
     pub fn show(&self, typed: &str, options: ShowOptions, zone: &TimeZone) -> Result<ChatView> {
-        let mut chat = self.find_chat(typed)?;
-        let mut subagents = self.read_index(|index| index.subagents(&chat.id))?;
-        let mut events =
+        let chat = self.find_chat(typed)?;
+        let subagents = self.read_index(|index| index.subagents(&chat.id))?;
+        let events =
             if options.tools { self.full_events(&chat)? } else { self.read_index(|index| index.events(chat.key))? };
-        let screen = self.screen()?;
+        let machine = self.origins()?.of(&chat.id);
+        Ok(ChatView { machine, ..self.view(chat, subagents, events, options, &self.screen()?, zone) })
+    }
+
+    pub(crate) fn view(
+        &self,
+        mut chat: IndexedChat,
+        mut subagents: Vec<IndexedChat>,
+        mut events: Vec<Event>,
+        options: ShowOptions,
+        screen: &Screen,
+        zone: &TimeZone,
+    ) -> ChatView {
         if self.is_called_by_agent() {
             screen.withhold(&chat.id, &mut events);
             subagents.iter_mut().chain([&mut chat]).for_each(|chat| screen.withhold_heading(chat));
@@ -141,12 +154,12 @@ impl Api {
             let sent_at = event.at.map(|at| at.as_second());
             Some(ChatMessage { seq, role, text, sent_at, held, detail, abandoned: abandoned[seq as usize] })
         });
-        Ok(ChatView {
+        ChatView {
             messages: messages.collect(),
             subagents: subagents.iter().map(|subagent| ChatSummary::of(subagent, zone)).collect(),
             title: chat.heading(),
             has_title: chat.title.is_some(),
-            machine: self.origins()?.of(&chat.id),
+            machine: None,
             agent: chat.id.agent(),
             chat_id: chat.id,
             root: chat.root,
@@ -159,7 +172,7 @@ impl Api {
             updated_at: chat.updated.as_second(),
             parent: chat.parent,
             forked_from: chat.forked_from,
-        })
+        }
     }
 }
 

@@ -37,6 +37,7 @@ use ts_rs::TS;
 pub use self::health::{RootSummary, UnreadableFile};
 pub(crate) use self::lock::IndexingLock;
 pub use self::merge::{Fate, MergeReport, Merger, Ownership};
+pub(crate) use self::open_chat::CHUNK_BYTES;
 pub use self::progress::IndexProgress;
 pub(crate) use self::progress::Observer;
 use self::stores::Stores;

@@ -16,7 +16,7 @@ use super::worker::Bench;
 use super::writer::{Archived, ChunkParcel, Closing, Parcel};
 
 /// A chunk ends with the record that takes it past this size.
-const CHUNK_BYTES: usize = 256 << 10;
+pub(crate) const CHUNK_BYTES: usize = 256 << 10;
 
 pub(super) struct OpenChat {
     pub archived: ArchivedChat,

@@ -144,7 +144,7 @@ impl Api {
     }
 
     /// The project with this name or folder.
-    pub(super) fn project_named(&self, book: &Notebook, typed: &str) -> Result<(Place, String)> {
+    pub(crate) fn project_named(&self, book: &Notebook, typed: &str) -> Result<(Place, String)> {
         let placed = |project: Project| (Place::of(&project), project.name);
         let name = self.name_or_folder(typed);
         let mut found: Vec<(Place, String)> = if Path::new(&name).has_root() {

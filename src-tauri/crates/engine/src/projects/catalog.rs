@@ -70,7 +70,7 @@ impl Api {
         Ok(ProjectDrafts { file, projects: drafts.into_keys().collect(), yaml, written })
     }
 
-    fn append_to_catalog(&self, yaml: &str, entries_after: usize) -> Result<()> {
+    pub(crate) fn append_to_catalog(&self, yaml: &str, entries_after: usize) -> Result<()> {
         let path = self.places.projects();
         let mut bytes = if path.exists() {
             std::fs::read(&path).context("cannot read projects.yaml")?

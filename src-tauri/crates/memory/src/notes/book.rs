@@ -33,8 +33,8 @@ pub struct Notebook {
     notes: Vec<Note>,
     /// Kept apart, so that neither the nightly run nor a brief comes across one.
     banks: Vec<Note>,
-    files: BTreeMap<String, NoteFile>,
-    register: Register,
+    pub(super) files: BTreeMap<String, NoteFile>,
+    pub(super) register: Register,
     problems: Vec<NoteProblem>,
 }
 
@@ -51,11 +51,11 @@ pub struct NoteProblem {
     pub problem: String,
 }
 
-struct NoteFile {
+pub(super) struct NoteFile {
     /// Relative to the notes folder.
-    path: PathBuf,
-    text: String,
-    parsed: Parsed,
+    pub(super) path: PathBuf,
+    pub(super) text: String,
+    pub(super) parsed: Parsed,
 }
 
 impl Notebook {
@@ -86,6 +86,11 @@ impl Notebook {
         let lock = private::open(&folder.join(".recall/lock"))?;
         lock.lock().context("cannot lock the notes")?;
         write_if_changed(&folder.join(".recall/.gitignore"), "lock\n.gitignore\n")?;
+        Ok(OpenNotebook { book: Self::read_whole(folder, today)?, _lock: lock })
+    }
+
+    /// Reads the notes, and also which ones the person has deleted.
+    pub fn read_whole(folder: &Path, today: Date) -> Result<Self> {
         let mut book = Self::read(folder, today);
         let register = folder.join(deleted::FILE);
         if register.exists() {
@@ -94,7 +99,7 @@ impl Notebook {
                 .hint("correct it, or remove it and let deleted notes be learned again")?;
         }
         book.follow_deletions();
-        Ok(OpenNotebook { book, _lock: lock })
+        Ok(book)
     }
 
     /// Every note but the context banks.

@@ -101,6 +101,13 @@ fn changed(note: &Note, change: &dyn Fn(&mut Note)) -> Option<Note> {
     (new != *note).then_some(new)
 }
 
+/// For a note from elsewhere, whose history is not known.
+pub(super) fn strip_chats(note: &mut Note, chats: &[String]) {
+    let doomed = note.rules.iter().filter(|rule| rule.rests_only_on(chats));
+    let doomed = doomed.map(|rule| (note.id.clone(), rule.id.clone())).collect();
+    strip(note, chats, &doomed);
+}
+
 fn strip(note: &mut Note, chats: &[String], doomed: &BTreeSet<RuleName>) {
     restore_replaced_rules(note, doomed);
     let is_doomed = |rule: &str| doomed.contains(&(note.id.clone(), rule.to_owned()));

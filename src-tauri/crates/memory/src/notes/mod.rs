@@ -11,9 +11,11 @@ mod merge;
 mod note;
 mod search;
 pub mod sharing;
+mod transfer;
 mod undo;
 
 pub use book::{NoteProblem, Notebook, OpenNotebook};
 pub use history::{NotesRevision, RuleChange, RuleChangeKind, changes, history};
 pub use note::{Note, NoteStatus, NoteType, Place, Reach, Rule, RuleStatus, SaidBy, Scope};
 pub use search::{Found, search};
+pub use transfer::{Incoming, NotesIntake};

@@ -85,6 +85,12 @@ impl Archive {
         )
     }
 
+    /// Whether anything that was said in `chat` was left out as private.
+    pub fn has_omissions(&self, chat: &ChatId) -> Result<bool> {
+        let sql = "SELECT 1 FROM omissions JOIN chats ON key = chat WHERE id = ?1";
+        Ok(self.connection.prepare_cached(sql)?.exists([chat.to_string()])?)
+    }
+
     /// Gives `chat` a source that is never present, so that it counts as restored while no agent here has its file.
     pub fn mark_merged(&self, chat: &ChatId) -> Result<()> {
         let sql = "INSERT OR IGNORE INTO sources (path, root, holds_messages, present, skipped, unknown)

@@ -2,6 +2,8 @@
 //!
 //! Invariant: merging the same items again changes nothing, so a merge that is cut short is finished by repeating it.
 
+mod policies;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::ControlFlow;
 
@@ -9,6 +11,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use recall_agents::transcript::imported::is_imported;
 use recall_agents::transcript::{Record, reader};
+use recall_core::digest::Digest;
 use recall_core::policy::{Effect, Policy, Selector};
 use recall_core::redact::redact;
 use recall_core::{ChatId, Error, Result};
@@ -17,6 +20,7 @@ use recall_store::index::ChatKey;
 use recall_store::portable::{Item, Learning, PortableChunk, PortablePolicy, PortableRecord};
 use rustc_hash::FxHashSet;
 
+use self::policies::banned_by;
 use super::gate::{Gate, Verdict};
 use super::{IndexingLock, Scope, mend};
 use crate::Api;
@@ -40,6 +44,7 @@ pub struct MergeReport {
     pub chats: BTreeMap<ChatId, Fate>,
     /// Records that were left out because they were said in private.
     pub private_records: u32,
+    pub digests: u32,
     /// The policies that are new here, or that now end earlier.
     pub policies: Vec<Policy>,
     /// The chats of this archive that an incoming policy forgets.
@@ -92,6 +97,8 @@ pub struct Merger {
     /// Absent in a trial.
     ownership: Option<Ownership>,
     forgotten: HashSet<ChatId>,
+    /// The bans that the person has taken back.
+    lifted: Vec<Policy>,
     /// The policies that are no bans.
     policies: Vec<PortablePolicy>,
     readings: HashMap<ChatId, Reading>,
@@ -117,6 +124,7 @@ impl Merger {
         let calls = archive.model_calls(None, None)?.into_iter().map(|call| (call.at, call));
         Ok(Self {
             forgotten: bans.iter().filter_map(|ban| banned_by(&ban.policy)).cloned().collect(),
+            lifted: archive.lifted_policies()?,
             policies,
             readings: archive.readings()?,
             unmatched_calls: calls.into_group_map(),
@@ -145,6 +153,7 @@ impl Merger {
                 self.report.chats.entry(chat).and_modify(|so_far| *so_far = fate.max(*so_far)).or_insert(fate);
                 Ok(())
             }
+            Item::Digest(digest) => self.add_digest(digest),
             Item::Learning(Learning { chat, events }) => {
                 if self.readings.get(&chat).is_some_and(|own| own.done >= events || own.planned.is_some()) {
                     return Ok(());
@@ -166,52 +175,18 @@ impl Merger {
         if self.ownership.is_some() { change(&self.archive) } else { Ok(()) }
     }
 
-    fn store_policy(&self, machine: &str, policy: &Policy) -> Result<()> {
-        self.write(|archive| match self.ownership {
-            Some(Ownership::Kept) => archive.add_policy_from(machine, policy),
-            _ => archive.add_policy(policy),
-        })
-    }
-
-    fn add_policy(&mut self, incoming: PortablePolicy) -> Result<()> {
-        let PortablePolicy { machine, policy } = &incoming;
-        if let Some(chat) = banned_by(policy) {
-            return self.ban(chat, machine, policy);
-        }
-        let is_same = |own: &&mut PortablePolicy| Policy { until: policy.until, ..own.policy.clone() } == *policy;
-        let Some(own) = self.policies.iter_mut().find(is_same) else {
-            self.store_policy(machine, policy)?;
-            self.report.policies.push(policy.clone());
-            self.policies.push(incoming);
-            return Ok(());
-        };
-        // It may have been adopted by an earlier merge, and the chunks that follow have still been through it.
-        own.machine.clone_from(machine);
-        if let Some(until) = policy.until.filter(|until| own.policy.until.is_none_or(|own| *until < own)) {
-            own.policy.until = Some(until);
-            self.write(|archive| archive.end_policy(policy, until))?;
-            self.report.policies.push(policy.clone());
-        }
-        Ok(())
-    }
-
-    /// This archive may have subagents of the chat that the other one never saw.
-    fn ban(&mut self, chat: &ChatId, machine: &str, ban: &Policy) -> Result<()> {
-        if self.forgotten.contains(chat) {
+    /// A digest could tell what was left out here as private, so a chat with such a gap takes none.
+    fn add_digest(&mut self, mut digest: Digest) -> Result<()> {
+        let is_out =
+            self.report.chats.get(&digest.chat).is_some_and(|fate| [Fate::Forgotten, Fate::Private].contains(fate));
+        if is_out || self.forgotten.contains(&digest.chat) || self.archive.has_omissions(&digest.chat)? {
             return Ok(());
         }
-        for member in self.archive.family(chat)? {
-            if !self.forgotten.insert(member.clone()) {
-                continue;
-            }
-            let policy = Policy { selector: Selector::Chat(member.clone()), ..ban.clone() };
-            self.store_policy(machine, &policy)?;
-            self.report.policies.push(policy);
-            if self.archive.chat(&member)?.is_some() {
-                self.write(|archive| archive.begin_erasure(&member))?;
-                self.report.erased.push(member);
-            }
-        }
+        digest.texts_mut().into_iter().for_each(|text| *text = redact(text).into_owned());
+        self.report.digests += u32::from(match self.ownership {
+            Some(_) => self.archive.merge_digest(&digest)?,
+            None => self.archive.digest(&digest.chat, digest.kind())?.is_none_or(|own| own.made < digest.made),
+        });
         Ok(())
     }
 
@@ -334,12 +309,5 @@ impl InHand {
             }
         }
         Ok(false)
-    }
-}
-
-fn banned_by(policy: &Policy) -> Option<&ChatId> {
-    match (&policy.selector, &policy.effect) {
-        (Selector::Chat(chat), Effect::Forgotten { .. }) => Some(chat),
-        _ => None,
     }
 }

@@ -1,0 +1,51 @@
+//! `recall export`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use jiff::ZonedDateTime;
+use recall_core::Result;
+use recall_core::text::{count, printable};
+use recall_engine::Api;
+
+use super::recent::Filters;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new file that ends in .zip, or an empty folder
+    #[arg(long, short, value_name = "DIR|FILE.zip")]
+    out: PathBuf,
+    #[command(flatten)]
+    filters: Filters,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(api: &Api, args: Args) -> Result<()> {
+    let query = args.filters.query()?;
+    super::index::catch_up(api)?;
+    let style = ProgressStyle::with_template("Exporting {bar:32.cyan/dim} {pos} of {len} chats")?;
+    let bar = ProgressBar::no_length().with_style(style.progress_chars("━━─"));
+    let report = api.export(&args.out, &query, &ZonedDateTime::now(), |done, all| {
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    let report = report?;
+    report.warnings.iter().for_each(|warning| terminal::notice(format!("warning: {warning}")));
+    if args.json {
+        return terminal::print_json(&report);
+    }
+    Ok(writeln!(
+        terminal::stdout(),
+        "{} {} and {} to {} ({}).",
+        if report.whole { "Backed up" } else { "Exported" },
+        count(report.chats as usize, "chat"),
+        count(report.notes as usize, "note"),
+        printable(&api.environment().abbreviate(&report.path)),
+        HumanBytes(report.bytes)
+    )?)
+}
