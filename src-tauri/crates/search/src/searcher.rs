@@ -167,12 +167,46 @@ impl Searcher {
 
     pub(crate) fn sequence(&self, document: usize) -> Result<Vec<u8>> {
         let (segment, document) = self.locate(document);
-        let stored: TantivyDocument = segment.reader.get_store_reader(0)?.get(document)?;
+        let store = segment.reader.get_store_reader(0)?;
+        if let Some(sequence) = only_value(&store.get_document_bytes(document)?) {
+            return Ok(sequence.to_vec());
+        }
+        let stored: TantivyDocument = store.get(document)?;
         Ok(stored.get_first(self.fields.sequence).and_then(|value| value.as_bytes()).unwrap_or_default().to_vec())
     }
 
     fn locate(&self, document: usize) -> (&Segment, DocId) {
         let segment = &self.segments[self.segments.partition_point(|segment| segment.first <= document) - 1];
         (segment, (document - segment.first) as DocId)
+    }
+}
+
+/// The bytes of a stored document's one field. Tantivy decodes them singly, which would be most of a search's work.
+///
+/// Before them come the number of fields, the field's number and type, and their length in groups of seven bits, the
+/// last of which is marked. Anything else is left to Tantivy.
+fn only_value(stored: &[u8]) -> Option<&[u8]> {
+    let rest = stored.strip_prefix(&[0x81])?.get(5..)?;
+    let (length, value) = rest.split_at(rest.iter().take(5).position(|byte| byte & 0x80 != 0)? + 1);
+    let length = length.iter().rev().fold(0_u64, |length, byte| (length << 7) | u64::from(byte & 0x7f));
+    (length == value.len() as u64).then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use tantivy::{IndexWriter, doc};
+
+    use super::*;
+
+    #[test]
+    fn the_shortcut_reads_what_tantivy_stored() {
+        let (fields, value) = (Fields::new(), (0..=255).cycle().take(70_000).collect::<Vec<u8>>());
+        let index = Index::create_in_ram(fields.schema.clone());
+        index.tokenizers().register(schema::COUNTED, schema::Counted);
+        let mut writer: IndexWriter = index.writer_with_num_threads(1, 15 << 20).unwrap();
+        writer.add_document(doc!(fields.sequence => value.clone(), fields.chat => 7_i64)).unwrap();
+        writer.commit().unwrap();
+        let store = index.reader().unwrap().searcher().segment_reader(0).get_store_reader(0).unwrap();
+        assert_eq!(only_value(&store.get_document_bytes(0).unwrap()), Some(value.as_slice()));
     }
 }

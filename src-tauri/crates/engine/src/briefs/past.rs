@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use recall_core::event::{Event, EventKind, Said, Speaker};
 use recall_core::failure::{Failure, failures};
 use recall_core::{Result, Root};
-use recall_memory::brief::{Gate, Gist, Match, PastChat};
+use recall_memory::brief::{Gate, Gist, Match, PastChat, prose};
 use recall_search::snippet::{self, Highlighter};
 use recall_search::{Hit, PassageKind, Query, RankedChat, Scope, Searcher};
 use recall_store::index::{ChatKey, ChunkKey, Index};
@@ -188,7 +188,7 @@ fn said(event: Event) -> Option<Said> {
 
 /// The stretch of prose that has most of the query.
 fn around(text: &str, query: &str) -> String {
-    let prose = text.split("```").step_by(2).collect::<Vec<_>>().join("\n");
+    let prose = prose(text);
     let marks = Highlighter::new([&Query::new(query, &TimeZone::UTC)]).marks(&prose);
     snippet::pieces(&snippet::cut(&prose, &marks, snippet::WIDTH)).map(|(piece, _)| piece).collect()
 }

@@ -13,10 +13,12 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::pack::{Candidate, Section};
 use super::{BriefKind, Draft, Features, Gate, Item, PastChat};
+use crate::digest::upshot;
 use crate::hazard::switches_off_safeguard;
 
 const LONGEST_TITLE: usize = 90;
 const LONGEST_QUOTATION: usize = 240;
+const LONGEST_ENDING: usize = 320;
 /// A chat that reads a hundred files is not told of a hundred chats.
 const MOST_EDITORS: usize = 5;
 
@@ -105,7 +107,11 @@ impl Draft<'_> {
             words.and_then(|words| harmless(words, longest)).map(|words| format!("{label}{words}")).unwrap_or_default()
         };
         let short = introduce(chat) + &part(": ", Some(&gist.title), LONGEST_TITLE);
-        let ending = part("\n  It ended: ", gist.ending.as_deref(), LONGEST_QUOTATION);
+        let ending = part(
+            "\n  It ended: ",
+            gist.ending.as_deref().map(|reply| upshot(&prose(reply))).as_deref(),
+            LONGEST_ENDING,
+        );
         let passage = part("\n  It said: ", gist.passage.as_deref(), LONGEST_QUOTATION);
         let item =
             Item::new(section, BriefKind::Chat, chat.id.to_string(), &gist.title, format!("{short}{passage}{ending}"));
@@ -142,9 +148,8 @@ fn signature(error: &str) -> Vec<String> {
 
 /// The start of the prose in `words`, quoted, unless there is none.
 pub(super) fn harmless(words: &str, longest: usize) -> Option<String> {
-    let prose = words.split("```").step_by(2).join("\n");
     let mut kept = String::new();
-    for sentence in prose.split_sentence_bounds() {
+    for sentence in prose(words).split_sentence_bounds() {
         if kept.chars().count() > longest {
             break;
         }
@@ -154,6 +159,11 @@ pub(super) fn harmless(words: &str, longest: usize) -> Option<String> {
     }
     let kept = text::one_line(&without_links(&redact::redact(&kept)));
     (!kept.is_empty()).then(|| text::quoted(&text::clip(&kept, longest)))
+}
+
+/// A message without its blocks of code.
+pub fn prose(message: &str) -> String {
+    message.split("```").step_by(2).join("\n")
 }
 
 pub(super) fn without_links(words: &str) -> String {

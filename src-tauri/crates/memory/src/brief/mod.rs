@@ -17,6 +17,7 @@ use recall_core::{Result, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::chats::prose;
 pub use self::fit::{Trial, cross_validate, fit};
 pub use self::gate::{FEATURES, Features, Gate, search_text};
 use self::pack::{Candidate, Section};

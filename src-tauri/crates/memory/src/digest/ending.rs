@@ -61,6 +61,13 @@ pub(super) fn ending(turn: &Turn<'_>) -> Ending {
     Ending { status, outcome: outcome(&closing), next: next.take(MOST_NEXT_STEPS).collect() }
 }
 
+/// What a closing reply comes to, in a few of its sentences.
+pub(crate) fn upshot(reply: &str) -> String {
+    let mut closing = prose::sentences(reply);
+    closing.retain(|sentence| !cues::is_filler(&sentence.text) && !cues::is_intent(&sentence.text));
+    if closing.is_empty() { reply.to_owned() } else { outcome(&closing).join(" ") }
+}
+
 /// Whether `text` already holds `sentence`.
 pub(super) fn says(text: &str, sentence: &str) -> bool {
     text.contains(sentence.trim_end_matches(['.', ':', '…']))

@@ -20,5 +20,6 @@ pub mod written;
 
 pub use self::artifacts::relative;
 pub use self::card::card;
+pub(crate) use self::ending::upshot;
 pub use self::handoff::handoff;
 pub use self::task::headline;
