@@ -103,3 +103,20 @@ fn a_turn_that_was_rewound_is_marked() {
     let marked = "return [...document.querySelectorAll('.abandoned')].map((row) => row.innerText.trim())";
     assert_eq!(window.evaluate(marked), json!(["Use floats."]));
 }
+
+#[test]
+fn a_live_chat_opens_at_its_end_and_is_followed() {
+    let Some(scene) = Scene::new() else { return };
+    let mut chat = scene.home.live_claude(scene.shop().path(), "Raise shipping");
+    for turn in 0..100 {
+        chat.transcript.turn(&format!("Step {turn}"), "Done.");
+    }
+    scene.home.recall(&["index"]).ok();
+    let window = scene.open(&["--open"]);
+    window.click("Raise shipping");
+    window.sees("Step 99");
+    for turn in 100..130 {
+        chat.transcript.turn(&format!("Step {turn}"), "Done.");
+    }
+    window.sees("Step 129");
+}

@@ -115,6 +115,8 @@ fn quitting_while_the_wizard_connects_leaves_nothing_half_done() {
     wizard.click("Connect");
     until("the model is being tested", || asked.try_recv().is_ok());
     scene.desktop.tray().choose("Quit");
+    // Time for an app that would not wait to end.
+    std::thread::sleep(std::time::Duration::from_millis(500));
     answer.send(()).unwrap();
 
     let home = &scene.home;

@@ -82,8 +82,12 @@
     font-size: 15px;
   }
 
+  /* The margin and padding leave room for a focus ring and a scroll bar. */
   .body {
+    --problem-inset: 0;
     gap: 12px;
+    margin: -4px -20px;
+    padding: 4px 20px;
     overflow-y: auto;
   }
 

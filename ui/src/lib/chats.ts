@@ -11,6 +11,9 @@ export interface Filters {
   since: string;
 }
 
+/** As a message's number, the end of a chat, wherever that comes to be. */
+export const END = 2 ** 32 - 1;
+
 export const NO_FILTERS: Filters = { agent: '', project: '', since: '' };
 
 /** With no query, the newest chats. */

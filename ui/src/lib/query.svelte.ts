@@ -21,7 +21,9 @@ export class Query<T> {
   constructor(topics: Topic[], fetch: () => Promise<T>) {
     this.#fetch = fetch;
     $effect(() => void this.refresh());
-    $effect(() => on('changed', (topic) => topics.includes(topic) && this.#follow()));
+    // A wrong line in config.toml fails most views, and they come back when it is corrected.
+    const isStale = (topic: Topic): boolean => topics.includes(topic) || (topic === 'settings' && Boolean(this.error));
+    $effect(() => on('changed', (topic) => isStale(topic) && this.#follow()));
   }
 
   async refresh(): Promise<void> {

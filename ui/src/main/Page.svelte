@@ -39,6 +39,7 @@
   }
 
   .body {
+    --problem-inset: 0;
     display: flex;
     flex-direction: column;
     gap: 24px;

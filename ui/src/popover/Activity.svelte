@@ -7,6 +7,7 @@
   import NothingYet from '../components/NothingYet.svelte';
   import OverlapHeader from '../components/OverlapHeader.svelte';
   import { call } from '../lib/backend';
+  import { END } from '../lib/chats';
   import { count } from '../lib/format';
   import { STATES, titleOf, whereabouts } from '../lib/status';
   import type { Session, Status } from '../lib/types';
@@ -23,7 +24,7 @@
 {#snippet rows(label: string, chats: Session[])}
   <ul aria-label={label}>
     {#each chats as chat (chat.id)}
-      <Row title={titleOf(chat)} detail={whereabouts(chat)} destination={{ view: 'chats', chat: chat.id }}>
+      <Row title={titleOf(chat)} detail={whereabouts(chat)} destination={{ view: 'chats', chat: chat.id, seq: END }}>
         {#snippet trailing()}<Badge {...STATES[chat.state]} />{/snippet}
       </Row>
     {/each}

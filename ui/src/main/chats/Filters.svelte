@@ -29,7 +29,7 @@
 <style>
   .filters {
     display: grid;
-    grid-template-columns: repeat(3, minmax(0, 1fr));
+    grid-template-columns: minmax(0, 8fr) minmax(0, 9fr) minmax(0, 8fr);
     gap: 6px;
   }
 

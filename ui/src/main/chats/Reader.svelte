@@ -8,11 +8,15 @@
 
   import Loaded from '../../components/Loaded.svelte';
   import { call } from '../../lib/backend';
+  import { END } from '../../lib/chats';
   import { matchedWords } from '../../lib/matches';
   import { Query } from '../../lib/query.svelte';
   import type { ChatId, ChatMessage, SearchHit } from '../../lib/types';
   import Message from './Message.svelte';
   import ReaderHeader from './ReaderHeader.svelte';
+
+  /** Within this many pixels of its end, a chat is followed as it grows. */
+  const NEAR_END = 40;
 
   interface Props {
     id: ChatId;
@@ -43,6 +47,7 @@
   const bestSeq = $derived(ownHits[0] ?? asked);
   let list = $state<VListHandle>();
   let current = $state(-1);
+  let following = $derived(bestSeq === END);
 
   /** Kept here, because a row that scrolls out of view is destroyed. */
   const unfolded = new SvelteMap<number, boolean>();
@@ -59,6 +64,7 @@
     const message = messages[row ?? -1];
     if (row === undefined || !message) return;
     current = row;
+    following = false;
     unfolded.set(message.seq, true);
     list?.scrollToIndex(Math.max(0, row - 1));
   }
@@ -70,6 +76,15 @@
   $effect(() => {
     if (list && bestSeq !== undefined) untrack(() => jump(messages.findIndex(({ seq }) => seq >= bestSeq)));
   });
+
+  $effect(() => {
+    const last = messages.length - 1;
+    if (list) untrack(() => following && list?.scrollToIndex(last, { align: 'end' }));
+  });
+
+  function noticeEnd(): void {
+    if (list) following = list.getScrollSize() - list.getViewportSize() - list.getScrollOffset() < NEAR_END;
+  }
 </script>
 
 <Loaded query={chat}>
@@ -88,6 +103,7 @@
           bind:this={list}
           data={messages}
           getKey={({ seq }) => seq}
+          onscrollend={noticeEnd}
           tabindex={0}
           role="region"
           aria-label="Messages"

@@ -1,6 +1,7 @@
 <!-- @component A recent chat, with what can be done to its uncommitted lines. -->
 <script lang="ts">
   import Badge from '../../components/Badge.svelte';
+  import { END } from '../../lib/chats';
   import { now } from '../../lib/clock.svelte';
   import { ago, baseName, dotted } from '../../lib/format';
   import { STATES, titleOf, whereabouts } from '../../lib/status';
@@ -15,7 +16,7 @@
 
 <li class="row">
   <div class="grow">
-    <button class="title clip" title={titleOf(chat)} onclick={() => go({ view: 'chats', chat: chat.id })}>
+    <button class="title clip" title={titleOf(chat)} onclick={() => go({ view: 'chats', chat: chat.id, seq: END })}>
       {titleOf(chat)}
     </button>
     <p class="detail clip" title={chat.files.join('\n')}>
