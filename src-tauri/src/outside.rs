@@ -4,7 +4,9 @@
 
 use std::process::{Command, Stdio};
 
+use jiff::Timestamp;
 use recall_core::{Context, Environment, Error, Result};
+use recall_engine::Api;
 use recall_engine::resume::ResumeCommand;
 
 pub fn open_link(address: &str) -> Result<()> {
@@ -17,7 +19,17 @@ fn web_address(address: &str) -> Result<tauri::Url> {
     url.ok_or_else(|| Error::refused("Recall opens only web and mail links").cause(address))
 }
 
-pub fn resume_in_terminal(resume: &ResumeCommand, environment: &Environment) -> Result<()> {
+/// Raises the terminal of a chat that is running, since resuming it would start a second copy. Any other is resumed.
+pub fn open_chat(api: &Api, chat: &str, now: Timestamp) -> Result<()> {
+    match api.raise_chat(chat, None, now)?.map(|raised| raised.attach) {
+        None => resume_in_terminal(&api.resume_command(chat, now)?, api.environment()),
+        Some(None) => Ok(()),
+        Some(Some(attach)) => Err(Error::refused("the chat runs in a tmux session that no terminal shows")
+            .hint(format!("run `{attach}` in one"))),
+    }
+}
+
+fn resume_in_terminal(resume: &ResumeCommand, environment: &Environment) -> Result<()> {
     let started = terminal(resume, environment).and_then(|mut terminal| Ok(terminal.spawn()?));
     let mut child = started.context("cannot open a terminal").hint(&format!("run `{}` in one", resume.shell))?;
     // Waited for, so that it leaves no zombie behind.

@@ -6,16 +6,19 @@ mod bindings;
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::{Amount, AppSettings, Preset, Rule, Situation};
 use recall_core::{ChatId, Error, Result, VERSION};
+use recall_engine::briefs::Receipt;
 use recall_engine::chats::{ChatQuery, ChatView, ShowOptions};
 use recall_engine::connections::*;
 use recall_engine::coordination::*;
 use recall_engine::cost::{CostQuery, CostReport};
+use recall_engine::digests::Recap;
 use recall_engine::indexing::IndexProgress;
 use recall_engine::links::CommitSummary;
 use recall_engine::memory::*;
 use recall_engine::privacy::*;
 use recall_engine::projects::ProjectActivity;
 use recall_engine::search::{Audience, SearchRequest, SearchResults};
+use recall_engine::sync::{SyncOptions, SyncReport, SyncStatus};
 use recall_engine::{Api, Topic};
 use serde::Serialize;
 use tauri::{AppHandle, Manager, WebviewWindow};
@@ -76,12 +79,18 @@ commands! { |api, app, window|
     fn search(request: SearchRequest) -> SearchResults = api.search(&request, &local_now());
     fn show(chat: String) -> ChatView = api.show(&chat, ShowOptions { tools: true }, local_now().time_zone());
     fn chat_length(chat: String) -> u32 = Ok(api.find_chat(&chat)?.events);
-    fn resume_chat(chat: String) -> () = outside::resume_in_terminal(&api.resume_command(&chat, now())?, api.environment());
+    fn recap(chat: String) -> Recap = api.recap(&chat);
+    fn handoff(chat: String) -> String = Ok(api.handoff(&chat, now())?.text);
+    fn rename(chat: String, title: String) -> () = api.rename(&chat, &title, now()).map(drop);
+    fn receipts(chat: String) -> Vec<Receipt> = api.receipts(&chat, &local_now());
+    fn mute_item(id: String, muted: bool) -> () = api.mute_item(&id, muted, &local_now()).map(drop);
+    fn resume_chat(chat: String) -> () = outside::open_chat(&api, &chat, now());
     fn forget_preview(chat: String) -> ForgetPlan = api.forget_preview(&ForgetTarget::Chat(chat), &local_now());
     fn forget(chat: ChatId, notes: bool) -> () = forget_chat(&api, &[chat], notes);
 
     // Memory
     fn notes(query: NoteQuery) -> NoteList = api.notes(&query, &local_now());
+    fn banks() -> NoteList = Ok(api.banks(Audience::Person, &local_now()));
     fn note(id: String) -> NoteView = api.note(&id, Audience::Person, &local_now());
     fn edit_note(id: String, body: String, revision: String) -> NoteView =
         api.edit_note(&id, &body, &revision, &local_now());
@@ -137,6 +146,10 @@ commands! { |api, app, window|
     fn set_budget(usd: Amount) -> () = api.set_config(&["dream"], "max_usd", usd.get());
     fn set_shortcut(keys: String) -> () =
         shortcut::set(app, &keys).and_then(|()| api.set_config(&["app"], "shortcut", keys));
+
+    // Machines
+    fn sync_status() -> SyncStatus = api.sync_status();
+    fn sync() -> SyncReport = api.sync(SyncOptions::default(), &local_now(), &mut |_| {});
 
     // The desktop
     fn about() -> About = Ok(About::of(&api));

@@ -5,6 +5,7 @@ mod chats;
 mod keyboard;
 mod memory;
 mod now;
+mod reader;
 mod settings;
 mod setup;
 mod tray;

@@ -33,5 +33,10 @@ export async function findChats(
 }
 
 export function origin(chat: FoundChat): string {
-  return dotted(AGENT_TITLES[chat.agent], ago(chat.updated_at, now()), chat.project);
+  return dotted(
+    AGENT_TITLES[chat.agent],
+    ago(chat.updated_at, now()),
+    chat.project,
+    chat.machine && `on ${chat.machine}`,
+  );
 }

@@ -13,10 +13,16 @@ export type Commands = {
   search: (input: { request: SearchRequest }) => SearchResults,
   show: (input: { chat: string }) => ChatView,
   chat_length: (input: { chat: string }) => number,
+  recap: (input: { chat: string }) => Recap,
+  handoff: (input: { chat: string }) => string,
+  rename: (input: { chat: string, title: string }) => null,
+  receipts: (input: { chat: string }) => Array<Receipt>,
+  mute_item: (input: { id: string, muted: boolean }) => null,
   resume_chat: (input: { chat: string }) => null,
   forget_preview: (input: { chat: string }) => ForgetPlan,
   forget: (input: { chat: ChatId, notes: boolean }) => null,
   notes: (input: { query: NoteQuery }) => NoteList,
+  banks: () => NoteList,
   note: (input: { id: string }) => NoteView,
   edit_note: (input: { id: string, body: string, revision: string }) => NoteView,
   add_rule: (input: { rule: NewRule }) => NoteView,
@@ -57,6 +63,8 @@ export type Commands = {
   set_nightly: (input: { on: boolean }) => null,
   set_budget: (input: { usd: Amount }) => null,
   set_shortcut: (input: { keys: string }) => null,
+  sync_status: () => SyncStatus,
+  sync: () => SyncReport,
   about: () => About,
   open_main: (input: { destination: Destination }) => null,
   take_destination: () => Destination | null,
@@ -106,7 +114,19 @@ shortcut: string,
  */
 setup_done: boolean, };
 
+export type Artifacts = {
+/**
+ * Relative to the chat's folder, where they are inside it.
+ */
+files: Array<string>, commands: Array<string>, commits: Array<string>, };
+
+export type BriefKind = "note" | "chat" | "rule" | "handoff" | "report";
+
+export type BriefOccasion = "start" | "prompt" | "read" | "failure" | "compaction" | "exploration";
+
 export type CallOutcome = "succeeded" | "failed" | "refused" | "interrupted" | "unknown";
+
+export type CardStatus = "done" | "partial" | "blocked" | "interrupted";
 
 export type ChangesCommitted = { checkout: string, sha: string, files: Array<string>, };
 
@@ -169,13 +189,21 @@ updated: string, updated_at: number, messages: number, first_prompt: string | nu
 /**
  * The agent's file is gone, so the archive has the only copy.
  */
-restored: boolean, };
+restored: boolean,
+/**
+ * The machine that it began on, unless that is this one.
+ */
+machine: string | null, };
 
 export type ChatView = { chat_id: ChatId, agent: Agent,
 /**
  * The chat's title, or else how it began.
  */
-title: string, has_title: boolean, root: string, restored: boolean, project: string | null, folder: string | null, branch: string | null, updated: string, started_at: number, updated_at: number, parent: ChatId | null, forked_from: ChatId | null, subagents: Array<ChatSummary>, messages: Array<ChatMessage>, };
+title: string, has_title: boolean, root: string, restored: boolean,
+/**
+ * The machine that it began on, unless that is this one.
+ */
+machine: string | null, project: string | null, folder: string | null, branch: string | null, updated: string, started_at: number, updated_at: number, parent: ChatId | null, forked_from: ChatId | null, subagents: Array<ChatSummary>, messages: Array<ChatMessage>, };
 
 export type CommitSummary = { sha: string, subject: string,
 /**
@@ -188,7 +216,7 @@ export type ConnectionOutcome = "changed" | "unchanged" | "failed" | "skipped" |
 /**
  * One of the ways in which an agent reaches Recall.
  */
-export type ConnectionPart = "mcp" | "hook" | "skill" | "memory";
+export type ConnectionPart = "mcp" | "hook" | "skill" | "memory" | "statusline";
 
 export type ConnectionReport = {
 /**
@@ -392,6 +420,10 @@ forks: Array<ChatId>, };
 
 export type FoundChat = { chat_id: ChatId, agent: Agent, title: string, project: string | null, branch: string | null,
 /**
+ * The machine that it began on, unless that is this one.
+ */
+machine: string | null,
+/**
  * In local time.
  */
 updated: string, updated_at: number, messages: number,
@@ -550,7 +582,7 @@ export type NoteReach = "everywhere" | "context";
 
 export type NoteRule = { id: string, text: string, active: boolean, muted: boolean, said_by: SaidBy, first_seen: string | null, last_seen: string | null, sources: Array<string>, evidence: string | null, retired: string | null, reason: string | null, replaced_by: string | null, };
 
-export type NoteScope = "global" | "project" | "unfiled";
+export type NoteScope = "global" | "project" | "unfiled" | "bank";
 
 export type NoteStatus = "active" | "superseded" | "expired" | "retired";
 
@@ -570,7 +602,7 @@ place: string, reach: NoteReach | null, status: NoteStatus, muted: boolean, upda
  */
 revision: string,
 /**
- * Markdown. An agent's view has none, since its rules are all that it may see.
+ * Markdown. An agent's view has one only for a context bank, and only with the rules that it may see.
  */
 body: string, rules: Array<NoteRule>, };
 
@@ -671,6 +703,52 @@ months: { [key in string]: number }, };
 export type ProjectKind = "work" | "personal";
 
 export type ProjectStatus = "active" | "paused" | "done" | "dropped";
+
+export type Recap = { chat_id: ChatId, agent: Agent, title: string, project: string | null, updated_at: number,
+/**
+ * The model that wrote the card. With none, it is in the chat's own words.
+ */
+written_by: string | null,
+/**
+ * What the chat is listed by if it has no title.
+ */
+headline: string,
+/**
+ * What was asked.
+ */
+task: string, status: CardStatus,
+/**
+ * How it ended.
+ */
+outcome: string,
+/**
+ * What was found and done on the way.
+ */
+method: Array<string>,
+/**
+ * The functions, types and topics that it kept coming back to.
+ */
+entities: Array<string>, artifacts: Artifacts, next: Array<string>, };
+
+export type Receipt = { at: number, occasion: BriefOccasion,
+/**
+ * The start of the prompt, or the file or error, that it answered.
+ */
+cue: string,
+/**
+ * An estimate.
+ */
+tokens: number,
+/**
+ * How long the whole hook took.
+ */
+ms: number, items: Array<ReceiptItem>, };
+
+export type ReceiptItem = {
+/**
+ * What [`Api::mute_item`] takes: a note's or a chat's id, or a file's path.
+ */
+id: string, kind: BriefKind, title: string, text: string, note_id: string | null, chat_id: ChatId | null, muted: boolean, };
 
 export type Remedy = "install" | "repoint";
 
@@ -829,7 +907,7 @@ export type SetupChoices = {
 /**
  * By root name. A root that is set to false is left out, by autopilot too.
  */
-connect: { [key in string]: boolean }, preset: Preset | null, autopilot: boolean | null, repoint: boolean, lengthen_retention: boolean,
+connect: { [key in string]: boolean }, preset: Preset | null, autopilot: boolean | null, repoint: boolean, lengthen_retention: boolean, status_line?: boolean,
 /**
  * Puts `recall` on the `PATH`.
  */
@@ -854,6 +932,10 @@ preset: Preset | null, autopilot: boolean,
  * The roots whose agent deletes its chats within a year, before this plan.
  */
 retention: Array<RetentionOffer>,
+/**
+ * The roots that could have Recall's status line, before this plan.
+ */
+status_line: Array<string>,
 /**
  * Present when no `recall` was on the `PATH` and a link can put it there.
  */
@@ -920,6 +1002,56 @@ usd: number, };
  * Who works where, and where they meet. What needs the person comes first in both lists.
  */
 export type Status = { generated_at: number, level: Level, sessions: Array<Session>, overlaps: Array<Overlap>, };
+
+export type SyncMachine = { id: string, name: string, is_this: boolean,
+/**
+ * By its own clock, and as far as this machine has heard.
+ */
+synced_at: number | null,
+/**
+ * The chats here that began on it, without subagents.
+ */
+chats: number, };
+
+export type SyncReport = {
+/**
+ * The chats that began or grew, without subagents.
+ */
+sent_chats: number, received_chats: number,
+/**
+ * Chats that stay here, because they are private or under a retention limit.
+ */
+held_chats: number,
+/**
+ * Pieces in the store that were overwritten with blank ones.
+ */
+erased_pieces: number, skipped_pieces: number, sent_notes: boolean, received_notes: boolean, notices: Array<string>,
+/**
+ * What was refused or failed, while the rest went on.
+ */
+problems: Array<string>,
+/**
+ * A listing counts once, however many pages it has.
+ */
+requests: number, sent_bytes: number, received_bytes: number, };
+
+export type SyncStatus = {
+/**
+ * Absent unless chats are synced.
+ */
+store: string | null, notes_remote: string | null, running: boolean,
+/**
+ * With subagents, and with the chats that are held back.
+ */
+unsent_chats: number,
+/**
+ * Why the last sync failed.
+ */
+problem: string | null,
+/**
+ * This one first, and then by name.
+ */
+machines: Array<SyncMachine>, };
 
 /**
  * A call that the person, a rule or a hook refused is no failure.

@@ -15,7 +15,6 @@
   import { call, on } from '../lib/backend';
   import { glanceQuery, progressQuery } from '../lib/queries';
   import Chats from './chats/Chats.svelte';
-  import Costs from './costs/Costs.svelte';
   import Memory from './memory/Memory.svelte';
   import { go, place } from './navigation.svelte';
   import Now from './now/Now.svelte';
@@ -96,7 +95,8 @@
     {:else if here.view === 'memory'}
       <Memory destination={here} />
     {:else if here.view === 'costs'}
-      <Costs />
+      <!-- The chart library is loaded only when it is needed. -->
+      {#await import('./costs/Costs.svelte') then { default: Costs }}<Costs />{/await}
     {:else if here.view === 'projects'}
       <Projects />
     {:else if here.view === 'roots'}

@@ -29,6 +29,14 @@
       set={(on) => (choices.lengthen_retention = on)}
     />
   {/if}
+  {#if plan.status_line.length > 0}
+    <Switch
+      label="Show Recall’s status line in Claude Code"
+      text="The project, your plan’s limits, the chat’s cost and any collision."
+      on={choices.status_line ?? false}
+      set={(on) => (choices.status_line = on)}
+    />
+  {/if}
   {#if plan.link}
     <Switch
       label="Add the recall command"

@@ -11,6 +11,7 @@
 
   const { id, onforgotten, onclose }: { id: ChatId; onforgotten: () => void; onclose: () => void } = $props();
   const plan = new Query([], () => call('forget_preview', { chat: id }));
+  const sync = new Query([], () => call('sync_status'));
   let withNotes = $state(false);
 
   async function forget(): Promise<string> {
@@ -37,6 +38,7 @@
           ? ` and its ${count(subagents, 'subagent')}`
           : ''}
         from everything it stores, and does not index it again.
+        {#if sync.value?.store}Your other machines erase it at their next sync.{/if}
         {#if files.length === 0}<strong>This is the only copy.</strong>{/if}
       </p>
       {#if notes.length > 0}

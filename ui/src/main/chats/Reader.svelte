@@ -7,13 +7,16 @@
   import { VList, type VListHandle } from 'virtua/svelte';
 
   import Loaded from '../../components/Loaded.svelte';
+  import Segmented from '../../components/Segmented.svelte';
   import { call } from '../../lib/backend';
   import { END } from '../../lib/chats';
   import { matchedWords } from '../../lib/matches';
   import { Query } from '../../lib/query.svelte';
   import type { ChatId, ChatMessage, SearchHit } from '../../lib/types';
+  import Handed from './Handed.svelte';
   import Message from './Message.svelte';
   import ReaderHeader from './ReaderHeader.svelte';
+  import Recap from './Recap.svelte';
 
   /** Within this many pixels of its end, a chat is followed as it grows. */
   const NEAR_END = 40;
@@ -47,6 +50,7 @@
   const bestSeq = $derived(ownHits[0] ?? asked);
   let list = $state<VListHandle>();
   let current = $state(-1);
+  let tab = $state<'messages' | 'recap' | 'handed'>('messages');
   let following = $derived(bestSeq === END);
 
   /** Kept here, because a row that scrolls out of view is destroyed. */
@@ -64,6 +68,7 @@
     const message = messages[row ?? -1];
     if (row === undefined || !message) return;
     current = row;
+    tab = 'messages';
     following = false;
     unfolded.set(message.seq, true);
     list?.scrollToIndex(Math.max(0, row - 1));
@@ -90,55 +95,95 @@
 <Loaded query={chat}>
   {#snippet children(view)}
     {#if view}
-      <ReaderHeader chat={view} {hits} {onopen} {onforgotten} />
-      {#if matches.length > 0}
-        <div class="matches row detail">
-          <span class="grow" role="status">Match {matches.indexOf(current) + 1 || '–'} of {matches.length}</span>
+      <ReaderHeader chat={view} {hits} {onopen} onrenamed={() => chat.refresh()} {onforgotten} />
+      <div class="bar row">
+        <Segmented
+          label="Show"
+          choices={[
+            ['messages', 'Messages'],
+            ['recap', 'Recap'],
+            ['handed', 'From Recall'],
+          ]}
+          bind:value={tab}
+        />
+        {#if matches.length > 0}
+          <span class="detail figure grow" role="status">
+            Match {matches.indexOf(current) + 1 || '–'} of {matches.length}
+          </span>
           <button class="button quiet" aria-label="Previous match" onclick={() => step(-1)}><ChevronUp /></button>
           <button class="button quiet" aria-label="Next match" onclick={() => step(1)}><ChevronDown /></button>
+        {/if}
+      </div>
+      <div class="body">
+        <div class="messages" inert={tab !== 'messages'}>
+          <VList
+            bind:this={list}
+            data={messages}
+            getKey={({ seq }) => seq}
+            onscrollend={noticeEnd}
+            tabindex={0}
+            role="region"
+            aria-label="Messages"
+          >
+            {#snippet children(message, at)}
+              <div
+                class={[
+                  'entry',
+                  {
+                    first: at === 0,
+                    last: at === messages.length - 1,
+                    current: at === current && (matches.length > 0 || asked !== undefined),
+                  },
+                ]}
+              >
+                <Message {message} chat={view} before={messages[at - 1]} {words} {unfolded} />
+              </div>
+            {/snippet}
+          </VList>
         </div>
-      {/if}
-      <div class="messages">
-        <VList
-          bind:this={list}
-          data={messages}
-          getKey={({ seq }) => seq}
-          onscrollend={noticeEnd}
-          tabindex={0}
-          role="region"
-          aria-label="Messages"
-        >
-          {#snippet children(message, at)}
-            <div
-              class={[
-                'entry',
-                {
-                  first: at === 0,
-                  last: at === messages.length - 1,
-                  current: at === current && (matches.length > 0 || asked !== undefined),
-                },
-              ]}
-            >
-              <Message {message} chat={view} before={messages[at - 1]} {words} {unfolded} />
-            </div>
-          {/snippet}
-        </VList>
+        {#if tab !== 'messages'}
+          <div class="cover">
+            {#if tab === 'recap'}<Recap {id} {events} />{:else}<Handed {id} />{/if}
+          </div>
+        {/if}
       </div>
     {/if}
   {/snippet}
 </Loaded>
 
 <style>
-  .matches {
-    gap: 0;
-    padding: 0 14px 0 20px;
+  .bar {
+    flex: none;
+    gap: 2px;
+    padding: 0 16px 10px 20px;
     border-bottom: 1px solid var(--line);
-    background: var(--sunken);
   }
 
-  .messages {
+  .bar > span {
     flex: 1;
-    min-height: 0;
+    padding-right: 4px;
+  }
+
+  .body {
+    position: relative;
+    flex: 1;
+  }
+
+  .messages,
+  .cover {
+    position: absolute;
+    inset: 0;
+  }
+
+  /* It lies over the messages, so that they keep their place. */
+  .cover {
+    --problem-inset: 0;
+    display: flex;
+    flex-direction: column;
+    gap: 20px;
+    padding: 16px max(20px, 50% - 410px) 28px;
+    overflow-y: auto;
+    background: var(--surface);
   }
 
   .messages > :global(*) {

@@ -4,6 +4,7 @@
   import Bot from '@lucide/svelte/icons/bot';
   import Copy from '@lucide/svelte/icons/copy';
   import GitCommit from '@lucide/svelte/icons/git-commit-horizontal';
+  import Pencil from '@lucide/svelte/icons/pencil';
   import Trash from '@lucide/svelte/icons/trash-2';
 
   import Badge from '../../components/Badge.svelte';
@@ -15,18 +16,21 @@
   import { titleOf } from '../../lib/status';
   import { AGENT_TITLES, type ChatId, type ChatView, type SearchHit } from '../../lib/types';
   import ForgetDialog from './ForgetDialog.svelte';
+  import RenameDialog from './RenameDialog.svelte';
 
   interface Props {
     chat: ChatView;
     hits: SearchHit[];
     onopen: (chat: ChatId) => void;
+    onrenamed: () => void;
     onforgotten: () => void;
   }
 
-  const { chat, hits, onopen, onforgotten }: Props = $props();
+  const { chat, hits, onopen, onrenamed, onforgotten }: Props = $props();
   const { chat_id: id, agent, parent, subagents } = $derived(chat);
   const cost = new Query([], () => call('cost', { query: { by: 'chat', chats: {}, chat: chat.chat_id } }));
   const commits = new Query([], () => call('chat_commits', { chat: id }));
+  let renaming = $state(false);
   let forgetting = $state(false);
 
   function asMarkdown(): string {
@@ -50,7 +54,7 @@
       <h2 class="clip" title={titleOf(chat)}>{titleOf(chat)}</h2>
       <p class="detail clip" title={id}>
         {dotted(
-          AGENT_TITLES[agent],
+          AGENT_TITLES[agent] + (chat.machine ? ` on ${chat.machine}` : ''),
           cost.value?.rows[0] && spent(cost.value.total),
           dateAndTime(chat.updated_at),
           chat.project,
@@ -58,6 +62,9 @@
         )}
       </p>
     </div>
+    <button class="button quiet" aria-label="Rename this chat" title="Rename…" onclick={() => (renaming = true)}>
+      <Pencil />
+    </button>
     <button
       class="button quiet"
       aria-label="Copy as Markdown"
@@ -74,10 +81,16 @@
     >
       <Trash />
     </button>
-    {#if chat.restored}
+    {#if chat.machine}
+      <span title="Resume it there, or copy its handoff from Recap"><Badge text="Another machine" /></span>
+    {:else if chat.restored}
       <span title="The agent has deleted its transcript, so it cannot be resumed"><Badge text="Only in Recall" /></span>
     {:else}
-      <button class="button" title="Resume it in a terminal" onclick={() => attempt(call('resume_chat', { chat: id }))}>
+      <button
+        class="button"
+        title="Go to its terminal, or resume it in a new one"
+        onclick={() => attempt(call('resume_chat', { chat: id }))}
+      >
         Resume
       </button>
     {/if}
@@ -104,13 +117,13 @@
   {/if}
 </header>
 
+{#if renaming}<RenameDialog {chat} {onrenamed} onclose={() => (renaming = false)} />{/if}
 {#if forgetting}<ForgetDialog {id} {onforgotten} onclose={() => (forgetting = false)} />{/if}
 
 <style>
   header {
     flex: none;
-    padding: 12px 16px 12px 20px;
-    border-bottom: 1px solid var(--line);
+    padding: 12px 16px 8px 20px;
   }
 
   header > .row {

@@ -25,7 +25,13 @@
   let field = $state<SearchField>();
 
   // The notes are files that any editor may change.
-  const found = new Query([], () => call('notes', { query: { archived: true } })).polled();
+  const found = new Query([], async () => {
+    const [{ notes, problems }, banks] = await Promise.all([
+      call('notes', { query: { archived: true } }),
+      call('banks'),
+    ]);
+    return { notes: [...notes, ...banks.notes], problems };
+  }).polled();
 
   $effect(() => {
     void destination;
@@ -34,6 +40,7 @@
 
   function heading({ status, scope, place }: NoteView): string {
     if (status !== 'active') return 'No longer in force';
+    if (scope === 'bank') return 'Context banks';
     return scope === 'project' ? place : sentence(place);
   }
 

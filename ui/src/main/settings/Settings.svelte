@@ -7,6 +7,7 @@
   import Page from '../Page.svelte';
   import General from './General.svelte';
   import Held from './Held.svelte';
+  import Machines from './Machines.svelte';
   import Model from './Model.svelte';
   import Privacy from './Privacy.svelte';
   import Rules from './Rules.svelte';
@@ -20,6 +21,7 @@
       <Rules />
       <General {current} save={(change) => settings.after(change)} />
       <Model />
+      <Machines />
     {/snippet}
   </Loaded>
   <Privacy />
