@@ -4,32 +4,53 @@
 
 use std::sync::Mutex;
 
+use jiff::ZonedDateTime;
 use recall_core::{Error, Result};
 use recall_engine::Api;
+use recall_engine::bundles::{ImportOptions, ImportPlan, ImportReport};
 use recall_engine::connections::{SetupChoices, SetupPlan};
 use recall_engine::memory::ModelChoice;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{locked, login};
 
 static APPLYING: Mutex<()> = Mutex::new(());
 
+#[derive(Deserialize, TS)]
+pub struct WizardAnswers {
+    choices: SetupChoices,
+    /// With none, the model stays as it is.
+    model: Option<ModelChoice>,
+    login: bool,
+    import_history: bool,
+}
+
 #[derive(Serialize, TS)]
 pub struct SetupOutcome {
     applied: SetupPlan,
-    /// Why starting at login is not as it was asked for. All the rest is.
-    login_problem: Option<Error>,
+    imported: Option<ImportReport>,
+    /// What failed without holding up the rest.
+    problems: Vec<Error>,
 }
 
 /// The model comes first, so that one that fails its test leaves everything as it was.
-pub fn finish(api: &Api, choices: &SetupChoices, model: Option<&ModelChoice>, at_login: bool) -> Result<SetupOutcome> {
+pub fn finish(api: &Api, answers: &WizardAnswers, now: &ZonedDateTime) -> Result<SetupOutcome> {
     let _applying = locked(&APPLYING);
-    model.map(|choice| api.choose_model(choice)).transpose()?;
-    let applied = api.setup(choices, false)?;
-    let login_problem = login::set(api.environment(), at_login).err();
+    answers.model.as_ref().map(|choice| api.choose_model(choice)).transpose()?;
+    let applied = api.setup(&answers.choices, false)?;
+    let mut problems = Vec::from_iter(login::set(api.environment(), answers.login).err());
+    let import = || python_history(api, now)?.map(|plan| api.import(plan, now)).transpose();
+    let imported = if answers.import_history { import() } else { Ok(None) };
+    let imported = imported.map_err(|error| problems.push(error)).ok().flatten();
     mark_done(api)?;
-    Ok(SetupOutcome { applied, login_problem })
+    Ok(SetupOutcome { applied, imported, problems })
+}
+
+/// The import of what the Python package kept, if that would change anything.
+pub fn python_history(api: &Api, now: &ZonedDateTime) -> Result<Option<ImportPlan>> {
+    let plan = api.python_history()?.map(|path| api.import_preview(&path, &ImportOptions::default(), now));
+    Ok(plan.transpose()?.filter(|plan| !plan.report.changes_nothing()))
 }
 
 /// The wizard no longer opens by itself.

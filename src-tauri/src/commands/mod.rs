@@ -7,6 +7,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::{Amount, AppSettings, Preset, Rule, Situation};
 use recall_core::{ChatId, Error, Result, VERSION};
 use recall_engine::briefs::Receipt;
+use recall_engine::bundles::ImportReport;
 use recall_engine::chats::{ChatQuery, ChatView, ShowOptions};
 use recall_engine::connections::*;
 use recall_engine::coordination::*;
@@ -115,8 +116,9 @@ commands! { |api, app, window|
     // Roots
     fn doctor() -> Vec<DoctorRow> = Ok(api.doctor(now()));
     fn setup(choices: SetupChoices, dry_run: bool) -> SetupPlan = api.setup(&choices, dry_run);
-    fn finish_setup(choices: SetupChoices, model: Option<ModelChoice>, login: bool) -> wizard::SetupOutcome =
-        wizard::finish(&api, &choices, model.as_ref(), login)
+    fn python_history() -> Option<ImportReport> = Ok(wizard::python_history(&api, &local_now())?.map(|plan| plan.report));
+    fn finish_setup(answers: wizard::WizardAnswers) -> wizard::SetupOutcome =
+        wizard::finish(&api, &answers, &local_now())
             .inspect(|_| events::send(app, Event::Changed(Topic::Settings)));
     fn skip_setup() -> () = wizard::mark_done(&api);
     fn connect(root: String, repoint: bool, dry_run: bool) -> ConnectionReport =

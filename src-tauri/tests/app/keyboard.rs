@@ -26,7 +26,7 @@ fn keys_reach_every_view_and_every_control_has_a_name() {
     }
 
     scene.desktop.press("ctrl+k");
-    window.type_into("Search chats", "shipping");
+    window.type_into("Search chats", "raise");
     window.no_longer_sees("Add a discount");
     window.type_into("Search chats", Key::ENTER);
     window.sees("Match 1 of");

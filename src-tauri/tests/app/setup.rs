@@ -1,5 +1,6 @@
 //! The wizard, and the Roots view.
 
+use std::io::Write;
 use std::sync::mpsc;
 
 use recall_testkit::desktop::until;
@@ -123,6 +124,27 @@ fn quitting_while_the_wizard_connects_leaves_nothing_half_done() {
     until("setup is done", || home.join(CONFIG).exists() && home.read(CONFIG).contains("setup_done = true"));
     assert!(home.read(CONFIG).contains("name = \"small\""));
     assert!(home.read(CLAUDE_SETTINGS).contains("hook") && home.join(".config/autostart/Recall.desktop").exists());
+}
+
+#[test]
+fn the_wizard_offers_the_python_packages_history() {
+    let Some(scene) = Scene::fresh() else { return };
+    let chat = json!({"project": "/shop", "title": "Tax", "messages": [["user", 1_790_000_000, "The rate?", null]]});
+    let mut packed = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    write!(packed, "{chat}").unwrap();
+    scene.home.write(".agents/recall/recall.db", "");
+    let database = rusqlite::Connection::open(scene.home.join(".agents/recall/recall.db")).unwrap();
+    let tables = "CREATE TABLE chat_archive (id, source, agent, data); CREATE TABLE forgotten_chats (id)";
+    database.execute_batch(tables).unwrap();
+    let insert = "INSERT INTO chat_archive VALUES ('codex:gone', 'a', 'codex', ?1)";
+    database.execute(insert, [packed.finish().unwrap()]).unwrap();
+
+    let wizard = scene.open(&[]);
+    for button in ["Continue", "Continue", "Import the Python", "Continue", "Continue", "Connect"] {
+        wizard.click(button);
+    }
+    wizard.sees("Imported 1 chat");
+    assert!(scene.home.recall(&["show", "codex:gone"]).ok().contains("The rate?"));
 }
 
 #[test]

@@ -42,7 +42,8 @@ export type Commands = {
   projects: () => Array<ProjectActivity>,
   doctor: () => Array<DoctorRow>,
   setup: (input: { choices: SetupChoices, dry_run: boolean }) => SetupPlan,
-  finish_setup: (input: { choices: SetupChoices, model: ModelChoice | null, login: boolean }) => SetupOutcome,
+  python_history: () => ImportReport | null,
+  finish_setup: (input: { answers: WizardAnswers }) => SetupOutcome,
   skip_setup: () => null,
   connect: (input: { root: string, repoint: boolean, dry_run: boolean }) => ConnectionReport,
   disconnect: (input: { root: string, dry_run: boolean }) => ConnectionReport,
@@ -469,6 +470,49 @@ export type HookHealth = { agent: Agent, calls: number, mean_ms: number, slowest
  * In the last day.
  */
 failures: number, last_failure: string | null, };
+
+export type ImportKind = "bundle" | "python_package" | "conversations" | "memory_files";
+
+/**
+ * What an import would do, or did. Chats are counted without their subagents.
+ */
+export type ImportReport = { path: string, kind: ImportKind, applied: boolean,
+/**
+ * The account that exported a bundle, and when.
+ */
+made_by: string | null, made_at: number | null, chats: number, subagents: number, by_agent: { [key in Agent]?: number }, by_project: { [key in string]: number },
+/**
+ * When the first and the last chat began.
+ */
+first_at: number | null, last_at: number | null, new_chats: number,
+/**
+ * They are here already, and they or their subagents gain something.
+ */
+grown_chats: number, known_chats: number,
+/**
+ * They stay out.
+ */
+forgotten_chats: number,
+/**
+ * Records that stay out because they fall in a private span.
+ */
+private_records: number, new_digests: number, new_notes: number, changed_notes: number,
+/**
+ * Entries for `projects.yaml`.
+ */
+new_projects: number, new_bans: number,
+/**
+ * Private spans that are new here or end earlier, and how many of those are still in force.
+ */
+private_spans: number, spans_in_force: number, mutes: number,
+/**
+ * Held passages that may reach agents afterwards.
+ */
+released_passages: number,
+/**
+ * Chats of this machine that the input has forgotten, and that are erased.
+ */
+erased: Array<ChatId>, warnings: Array<string>, };
 
 export type IndexProgress = { files_done: number, files: number, bytes_done: number, bytes: number, };
 
@@ -913,11 +957,11 @@ connect: { [key in string]: boolean }, preset: Preset | null, autopilot: boolean
  */
 link: boolean, };
 
-export type SetupOutcome = { applied: SetupPlan,
+export type SetupOutcome = { applied: SetupPlan, imported: ImportReport | null,
 /**
- * Why starting at login is not as it was asked for. All the rest is.
+ * What failed without holding up the rest.
  */
-login_problem: ApiError | null, };
+problems: Array<ApiError>, };
 
 export type SetupPlan = {
 /**
@@ -1084,3 +1128,9 @@ fixed: boolean, };
 export type Topic = "chats" | "live" | "indexing" | "privacy" | "settings";
 
 export type WindowKind = "main" | "popover" | "setup";
+
+export type WizardAnswers = { choices: SetupChoices,
+/**
+ * With none, the model stays as it is.
+ */
+model: ModelChoice | null, login: boolean, import_history: boolean, };

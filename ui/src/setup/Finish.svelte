@@ -8,6 +8,7 @@
   import watch from '../../../icons/tray/watch.png';
   import Problem from '../components/Problem.svelte';
   import Prose from '../components/Prose.svelte';
+  import { count } from '../lib/format';
   import { rootsQuery } from '../lib/queries';
   import { rootTitle } from '../lib/status';
   import type { SetupOutcome } from '../lib/types';
@@ -23,8 +24,14 @@
   const chosen = $derived(outcome.applied.roots.filter((report) => report.outcome !== 'skipped'));
 </script>
 
-{#if outcome.login_problem}<Problem error={outcome.login_problem} />{/if}
-{#each chosen.flatMap((report) => report.problems) as error, at (at)}<Problem {error} />{/each}
+{#each [...outcome.problems, ...chosen.flatMap((report) => report.problems)] as error, at (at)}<Problem
+    {error}
+  />{/each}
+
+{#if outcome.imported}
+  <p>Imported {count(outcome.imported.new_chats, 'chat')} from the Python package.</p>
+  {#each outcome.imported.warnings as warning, at (at)}<p class="detail wrap"><Prose text={warning} /></p>{/each}
+{/if}
 
 {#if chosen.length > 0}
   <ul class="card divided" aria-live="polite">

@@ -1,17 +1,21 @@
 <script lang="ts">
+  import Loaded from '../components/Loaded.svelte';
   import Switch from '../components/Switch.svelte';
   import { tilde } from '../lib/about';
   import { count } from '../lib/format';
-  import type { SetupChoices, SetupPlan } from '../lib/types';
+  import type { Query } from '../lib/query.svelte';
+  import type { ImportReport, SetupChoices, SetupPlan } from '../lib/types';
   import { AUTOPILOT, LOGIN } from '../lib/wording';
 
   interface Props {
     plan: SetupPlan;
     choices: SetupChoices;
     login: boolean | undefined;
+    history: Query<ImportReport | null>;
+    imports: boolean;
   }
 
-  let { plan, choices = $bindable(), login = $bindable() }: Props = $props();
+  let { plan, history, choices = $bindable(), login = $bindable(), imports = $bindable() }: Props = $props();
   const [retention] = $derived(plan.retention);
 </script>
 
@@ -45,6 +49,21 @@
       set={(on) => (choices.link = on)}
     />
   {/if}
+  <Loaded query={history}>
+    {#snippet children(found)}
+      {#if found}
+        {const bans = $derived(
+          found.new_bans > 0 ? ` The ${count(found.new_bans, 'chat')} that it forgot will be erased here too.` : '',
+        )}
+        <Switch
+          label="Import the Python package’s history"
+          text="It kept {count(found.new_chats, 'chat')} that your agents no longer have.{bans}"
+          on={imports}
+          set={(on) => (imports = on)}
+        />
+      {/if}
+    {/snippet}
+  </Loaded>
   {#if choices.repoint || plan.roots.some((report) => report.others.length > 0)}
     <Switch
       label="Take over from another Recall"

@@ -2,22 +2,25 @@
 <script lang="ts">
   import FileChanges from '../components/FileChanges.svelte';
   import { tilde } from '../lib/about';
-  import type { ModelView, SetupChoices, SetupPlan } from '../lib/types';
+  import { count } from '../lib/format';
+  import type { ImportReport, ModelView, SetupChoices, SetupPlan } from '../lib/types';
   import { PRESET_NAMES } from '../lib/wording';
 
   interface Props {
     plan: SetupPlan;
     choices: SetupChoices;
     model: ModelView | null | undefined;
+    imported: ImportReport | null | undefined;
     login: boolean;
   }
 
-  const { plan, choices, model, login }: Props = $props();
+  const { plan, choices, model, imported, login }: Props = $props();
   const own = $derived([
     ['Rules', plan.preset ? PRESET_NAMES[plan.preset] : 'Your own'],
     ['Start at login', login ? 'On' : 'Off'],
     ['Autopilot', plan.autopilot ? 'On' : 'Off'],
     ['Model', model ? `${model.spec} at ${model.host}` : 'None'],
+    ...(imported ? [['Import', count(imported.new_chats, 'chat')]] : []),
     ...(plan.link && choices.link ? [['Command', tilde(plan.link.path)]] : []),
   ]);
 </script>

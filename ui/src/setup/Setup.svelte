@@ -54,6 +54,7 @@
     link: true,
   });
   let login = $state<boolean>();
+  let imports = $state(false);
   let outcome = $state.raw<SetupOutcome>();
   let busy = $state(false);
   let heading = $state<HTMLElement>();
@@ -61,6 +62,7 @@
   const step = $derived(STEPS[at] ?? STEPS[0]);
   const progress = progressQuery();
   const rules = new Query([], () => call('coordination_rules'));
+  const history = new Query([], () => call('python_history'));
   const model = new Query([], () => call('model_status'));
   const draft = new ModelDraft();
   const keep = $derived.by(() => {
@@ -84,7 +86,8 @@
   async function connect(): Promise<void> {
     busy = true;
     dismiss();
-    outcome = await attempt(call('finish_setup', { choices, model: draft.choice, login: login ?? false }));
+    const answers = { choices, model: draft.choice, login: login ?? false, import_history: imports };
+    outcome = await attempt(call('finish_setup', { answers }));
     if (outcome) at++;
     busy = false;
   }
@@ -129,11 +132,17 @@
             />
             {#if current.preset === null}<p class="muted">Your own rules stay unless you choose one of these.</p>{/if}
           {:else if step.name === 'Options'}
-            <Options plan={current} bind:choices bind:login />
+            <Options plan={current} {history} bind:choices bind:login bind:imports />
           {:else if step.name === 'Memory'}
             <ModelPicker {draft} {keep} />
           {:else}
-            <Review plan={current} {choices} model={draft.preview.value ?? model.value?.model} login={login ?? false} />
+            <Review
+              imported={imports ? history.value : undefined}
+              plan={current}
+              {choices}
+              model={draft.preview.value ?? model.value?.model}
+              login={login ?? false}
+            />
           {/if}
         {/snippet}
       </Loaded>
@@ -148,7 +157,7 @@
       {:else}
         <button class="button quiet" disabled={busy} onclick={() => leave(call('skip_setup'))}>Not now</button>
         <span class="grow"></span>
-        {#if busy && draft.choice}<span class="muted" role="status">Testing the model…</span>{/if}
+        {#if busy}<span class="muted" role="status">Working…</span>{/if}
         {#if at > 0}<button class="button" disabled={busy} onclick={() => at--}>Back</button>{/if}
         <button
           class="button primary"
