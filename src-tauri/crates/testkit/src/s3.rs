@@ -75,7 +75,8 @@ impl S3 {
         format!("http://127.0.0.1:{}", self.relay_port)
     }
 
-    /// Starts the server on the data that it had, and waits until that can be written.
+    /// Starts the server on the data that it had, and waits until that can be read. After a kill, it keeps the first
+    /// write waiting for up to 20 s.
     pub fn start(&mut self) {
         let folder = self.folder.path();
         let mut command = sealed(program(), folder);
@@ -87,12 +88,15 @@ impl S3 {
         for (part, [http, grpc]) in PARTS.iter().zip(self.ports) {
             command.args([format!("-{part}.port={http}"), format!("-{part}.port.grpc={grpc}")]);
         }
+        let is_new = !folder.join("log").exists();
         let log = File::create(folder.join("log")).unwrap();
         self.server = Some(command.env("TMPDIR", folder).stdout(Stdio::null()).stderr(log).spawn().unwrap());
-        // A file is too large to be kept in the filer itself, so writing it shows that the volumes are ready.
+        // The file is too large to be kept in the filer itself, so it shows that the volumes are ready.
         let probe = format!("http://127.0.0.1:{}/buckets/{BUCKET}/probe", self.ports[2][0]);
+        let is_read = || ureq::get(&probe).call().is_ok_and(|mut answer| answer.body_mut().read_to_vec().is_ok());
         self.wait_until(|| {
-            TcpStream::connect(("127.0.0.1", self.ports[3][0])).is_ok() && ureq::put(&probe).send(&[0; 4096]).is_ok()
+            TcpStream::connect(("127.0.0.1", self.ports[3][0])).is_ok()
+                && if is_new { ureq::put(&probe).send(&[0; 4096]).is_ok() } else { is_read() }
         });
     }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::time::Duration;
 
-use indicatif::{HumanBytes, ProgressBar};
+use indicatif::{DecimalBytes, ProgressBar};
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::{KeySource, SyncSettings};
 use recall_core::text::count;
@@ -158,14 +158,16 @@ fn describe(place: &KeySource) -> String {
 fn sync(api: &Api, options: SyncOptions, json: bool) -> Result<()> {
     let spinner = ProgressBar::new_spinner().with_message("Syncing…");
     spinner.enable_steady_tick(Duration::from_millis(120));
-    let report = api.sync(options, &ZonedDateTime::now(), &mut |report| spinner.set_message(moved(report)));
+    let report = api.sync(options, &ZonedDateTime::now(), &mut |report| {
+        spinner.set_message(format!("Syncing… {}", sentences(report).join(" ")))
+    });
     spinner.finish_and_clear();
     let report = report?;
     report.notices.iter().for_each(terminal::notice);
-    if json {
-        terminal::print_json(&report)?;
-    } else {
-        writeln!(terminal::stdout(), "{}", summary(&report))?;
+    match sentences(&report) {
+        _ if json => terminal::print_json(&report)?,
+        none if none.is_empty() && report.problems.is_empty() => writeln!(terminal::stdout(), "Nothing new.")?,
+        sentences => sentences.iter().try_for_each(|sentence| writeln!(terminal::stdout(), "{sentence}"))?,
     }
     match report.problems.is_empty() {
         true => Ok(()),
@@ -173,16 +175,13 @@ fn sync(api: &Api, options: SyncOptions, json: bool) -> Result<()> {
     }
 }
 
-fn moved(report: &SyncReport) -> String {
-    let (sent, received) = (count(report.sent_chats as usize, "chat"), count(report.received_chats as usize, "chat"));
-    let (up, down) = (HumanBytes(report.traffic.sent_bytes), HumanBytes(report.traffic.received_bytes));
-    format!("Sent {sent} ({up}) and received {received} ({down}).")
-}
-
-fn summary(report: &SyncReport) -> String {
+/// What has happened so far, a sentence each.
+fn sentences(report: &SyncReport) -> Vec<String> {
     let counted = |number: u32, noun| (number > 0).then(|| count(number as usize, noun));
+    let (up, down) = (DecimalBytes(report.traffic.sent_bytes), DecimalBytes(report.traffic.received_bytes));
     let sentences = [
-        (report.sent_chats + report.received_chats > 0).then(|| moved(report)),
+        counted(report.received_chats, "chat").map(|chats| format!("Received {chats} ({down}).")),
+        counted(report.sent_chats, "chat").map(|chats| format!("Sent {chats} ({up}).")),
         counted(report.erased_pieces, "piece").map(|pieces| format!("Erased {pieces} in the store.")),
         counted(report.skipped_pieces, "damaged piece").map(|pieces| format!("Passed over {pieces}.")),
         counted(report.held_chats, "chat")
@@ -190,8 +189,7 @@ fn summary(report: &SyncReport) -> String {
         report.received_notes.then(|| "Merged another machine's notes.".to_owned()),
         report.sent_notes.then(|| "Sent your notes.".to_owned()),
     ];
-    let sentences: Vec<_> = sentences.into_iter().flatten().collect();
-    if sentences.is_empty() { "Nothing new.".to_owned() } else { sentences.join("\n") }
+    sentences.into_iter().flatten().collect()
 }
 
 fn status(api: &Api, json: bool) -> Result<()> {

@@ -20,3 +20,9 @@ pub struct SyncSettings {
     /// A git remote. Without it, notes are not synced.
     pub notes: Option<String>,
 }
+
+impl SyncSettings {
+    pub fn is_on(&self) -> bool {
+        self.store.is_some() || self.notes.is_some()
+    }
+}

@@ -147,6 +147,9 @@ impl Api {
             }
         }
         self.examine_hooks(&mut own, now);
+        if let Some(problem) = self.sync_problem() {
+            own.note(Error::failed("the last sync failed").cause(problem).hint("run `recall sync`"));
+        }
         own.connected = rows.iter().any(|row| row.connected);
         own.state = if own.problems.is_empty() { RootState::Healthy } else { RootState::NeedsAttention };
         rows.push(own);

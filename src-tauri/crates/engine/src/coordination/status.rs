@@ -13,7 +13,7 @@ use super::surroundings::Roots;
 use crate::Api;
 
 impl Api {
-    /// The chats that moved after `since`, or in the last 12 hours, and their overlaps.
+    /// This machine's chats that moved after `since`, or in the last 12 hours, and their overlaps.
     pub fn status(&self, since: Option<Timestamp>, now: Timestamp) -> Result<Status> {
         let since = since.map_or_else(|| now.checked_sub(RECENT), Ok)?;
         let mut status = self.coordinate(Roots::All, now, |coordinator, home| {
@@ -22,6 +22,7 @@ impl Api {
                 tracing::warn!("the status may be behind: {error}");
             }
             let mut status = coordinator.status(since)?;
+            let origins = self.origins();
             for chat in self.indexed_since(since) {
                 let folder = PathBuf::from(chat.folder.as_deref().unwrap_or_default());
                 let is_open = home.secrecy(&chat.id, &folder) == Secrecy::Open;
@@ -30,6 +31,7 @@ impl Api {
                         session.title = chat.heading()
                     }
                     Some(_) => {}
+                    None if origins.as_ref().is_ok_and(|origins| origins.of(&chat.id).is_some()) => {}
                     None => status.sessions.push(indexed_session(chat, folder, now)),
                 }
             }

@@ -15,6 +15,9 @@ use super::{SyncOptions, SyncReport};
 use crate::Api;
 use crate::indexing::IndexingLock;
 
+pub(super) const DAMAGE_REMEDY: &str =
+    "its machine sends it again once both have synced; if that machine is gone, add --skip-damaged";
+
 pub(super) struct Exchange<'a> {
     pub api: &'a Api,
     pub vault: &'a Vault,

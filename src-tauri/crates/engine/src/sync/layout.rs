@@ -29,7 +29,7 @@ pub(super) struct Head {
     pub wanted: BTreeMap<String, i64>,
 }
 
-/// Every ban and release that a machine knows of, whichever machine made it.
+/// Every ban, mute and release that a machine knows of, whichever machine made it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Policies {
     pub standing: Vec<PortablePolicy>,

@@ -54,7 +54,7 @@ impl Origins {
 impl Api {
     pub fn sync_status(&self) -> Result<SyncStatus> {
         let settings = self.config()?.sync;
-        if settings.store.is_none() && settings.notes.is_none() {
+        if !settings.is_on() {
             return Ok(SyncStatus::default());
         }
         let archive = Archive::open(&self.places)?;
@@ -81,6 +81,12 @@ impl Api {
             status.unsent_chats = archive.count_unsent_chats()?;
         }
         Ok(status)
+    }
+
+    /// Why the last sync failed, while sync is on.
+    pub(crate) fn sync_problem(&self) -> Option<String> {
+        self.config().ok().filter(|config| config.sync.is_on())?;
+        Archive::read_only(&self.places).ok()??.sync_state().ok()?.problem
     }
 
     pub(crate) fn origins(&self) -> Result<Origins> {

@@ -20,7 +20,7 @@ use std::fs::{File, TryLockError};
 
 use jiff::ZonedDateTime;
 use recall_core::config::SyncSettings;
-use recall_core::{Context, Result};
+use recall_core::{Context, Error, Result};
 use recall_store::archive::Archive;
 use recall_store::private;
 use serde::{Deserialize, Serialize};
@@ -67,11 +67,23 @@ impl Api {
         now: &ZonedDateTime,
         progress: &mut dyn FnMut(&SyncReport),
     ) -> Result<SyncReport> {
+        self.sync_with(&self.config()?.sync, options, now, progress)
+    }
+
+    fn sync_with(
+        &self,
+        settings: &SyncSettings,
+        options: SyncOptions,
+        now: &ZonedDateTime,
+        progress: &mut dyn FnMut(&SyncReport),
+    ) -> Result<SyncReport> {
+        if !settings.is_on() {
+            return Err(not_set_up());
+        }
         let _lock = self.wait_for_sync()?;
-        let (settings, archive) = (self.config()?.sync, Archive::open(&self.places)?);
         let (mut report, mut outcome) = (SyncReport::default(), Ok(()));
-        if settings.store.is_some() || settings.notes.is_none() {
-            outcome = self.sync_chats(&settings, options, now, &mut report, progress);
+        if settings.store.is_some() {
+            outcome = self.sync_chats(settings, options, now, &mut report, progress);
         }
         if let Some(remote) = &settings.notes
             && let Err(error) = self.sync_notes(remote, now, &mut report)
@@ -79,6 +91,7 @@ impl Api {
             report.problems.push(error.context("the notes are not synced").to_string());
         }
         let problem = outcome.as_ref().err().map(ToString::to_string).or_else(|| report.problems.first().cloned());
+        let archive = Archive::open(&self.places)?;
         archive.set_sync_problem(problem.as_deref())?;
         archive.commit()?;
         outcome.map(|()| report)
@@ -86,10 +99,11 @@ impl Api {
 
     /// The engine's job. A first sync is long and can be cut off at any moment, so nothing waits for its thread.
     pub(crate) fn start_background_sync(&self, now: &ZonedDateTime) -> Result<()> {
-        let (api, now, settings) = (self.clone(), now.clone(), self.config()?.sync);
-        if (settings.store.is_some() || settings.notes.is_some()) && !self.is_syncing() {
+        let (api, now, mut settings) = (self.clone(), now.clone(), self.config()?.sync);
+        settings.notes.take_if(|_| self.is_editing_notes());
+        if settings.is_on() && !self.is_syncing() {
             std::thread::Builder::new().name("sync".to_owned()).spawn(move || {
-                let outcome = api.sync(SyncOptions::default(), &now, &mut |_| {});
+                let outcome = api.sync_with(&settings, SyncOptions::default(), &now, &mut |_| {});
                 for problem in outcome.map_or_else(|error| vec![error.to_string()], |report| report.problems) {
                     tracing::warn!("sync: {problem}");
                 }
@@ -122,4 +136,9 @@ impl Api {
     fn is_syncing(&self) -> bool {
         File::open(self.places.sync_lock()).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
+}
+
+fn not_set_up() -> Error {
+    Error::not_found("sync is not set up")
+        .hint("run `recall sync setup STORE` on your first machine, and `recall sync join STORE` on the others")
 }

@@ -15,6 +15,7 @@ use crate::Api;
 
 const BRANCH: &str = "refs/heads/recall-notes";
 const GIT_PATIENCE: Duration = Duration::from_mins(2);
+const EDITING_PAUSE: Duration = Duration::from_mins(1);
 
 /// Each further attempt follows a push of another machine.
 const ATTEMPTS: u32 = 5;
@@ -31,9 +32,24 @@ impl Api {
         };
         let remote = remote.map(str::trim).map(absolute);
         if let Some(remote) = &remote {
+            if remote.contains('@') && redact(remote) != remote.as_str() {
+                return Err(Error::invalid("that address holds a secret, and config.toml keeps none")
+                    .hint("leave it out, and let git's credential helper or an SSH key sign in"));
+            }
             self.shared_commit(remote).context("cannot reach that git remote")?;
         }
         self.set_config_keys(&["sync"], [("notes", remote.map(Into::into))])
+    }
+
+    /// An editor that saves as the person types would have half a sentence taken for a rule.
+    pub(super) fn is_editing_notes(&self) -> bool {
+        let is_fresh = |entry: &walkdir::DirEntry| {
+            let age = entry.metadata().ok().and_then(|file| file.modified().ok()?.elapsed().ok());
+            entry.file_type().is_file() && age.is_some_and(|age| age < EDITING_PAUSE)
+        };
+        let is_visible = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let entries = walkdir::WalkDir::new(&self.places.notes).min_depth(1).into_iter();
+        entries.filter_entry(is_visible).flatten().any(|entry| is_fresh(&entry))
     }
 
     pub(super) fn sync_notes(&self, remote: &str, now: &ZonedDateTime, report: &mut SyncReport) -> Result<()> {

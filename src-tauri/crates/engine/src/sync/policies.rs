@@ -1,4 +1,4 @@
-//! Bans and releases between machines. Private spans stay on the machine that has them.
+//! Bans, mutes and releases between machines. Private spans stay on the machine that has them.
 //!
 //! Invariant: what a machine knows only grows, and a policy that is lifted anywhere is lifted for good, so the order in
 //! which machines hear of each other does not matter.
@@ -10,7 +10,7 @@ use recall_core::policy::{Effect, Policy, Selector};
 use recall_store::archive::Archive;
 use recall_store::portable::{Item, PortablePolicy};
 
-use super::exchange::Exchange;
+use super::exchange::{DAMAGE_REMEDY, Exchange};
 use super::layout::{self, Policies};
 use super::vault::{Unreadable, hash};
 use crate::indexing::{IndexingLock, Ownership};
@@ -20,30 +20,32 @@ pub(super) const POLICIES: i64 = 0;
 
 impl Exchange<'_> {
     pub(super) fn receive_policies(&mut self) -> Result<()> {
-        let (known, mut arrived) = (self.archive.known_machines()?, Vec::new());
+        let (known, mut arrived, mut settled) = (self.archive.known_machines()?, Vec::new(), Vec::new());
         let announced = self.state.others.iter().map(|(machine, head)| (machine.clone(), head.policies.clone()));
-        for (machine, announced) in announced.collect::<Vec<_>>() {
-            if known.get(&machine).is_some_and(|known| known.policies.as_ref() == Some(&announced)) {
-                continue;
-            }
+        let is_new = |(machine, hash): &(String, String)| known[machine].policies.as_ref() != Some(hash);
+        for (machine, announced) in announced.filter(is_new).collect::<Vec<_>>() {
             let name = layout::policies(&machine);
-            match self.vault.remote.get(&name)?.map(|sealed| self.vault.open::<Policies>(&name, &sealed)) {
-                Some(Ok(policies)) if hash_of(&policies)? == announced => {
-                    arrived.push((machine, announced, policies));
-                    continue;
-                }
+            let (policies, damage) = match self.vault.remote.get(&name)?.map(|it| self.vault.open(&name, &it)) {
+                Some(Ok(policies)) => (Some(policies), None),
                 Some(Err(Unreadable::Newer(error))) => return Err(error),
-                Some(Err(Unreadable::Damaged(error))) => {
-                    self.refuse(&error.hint("its machine writes it again once both have synced"));
+                Some(Err(Unreadable::Damaged(error))) => (None, Some(error)),
+                None => (None, None),
+            };
+            if policies.as_ref().map(hash_of).transpose()?.as_ref() == Some(&announced) || self.options.skip_damaged {
+                settled.push((machine, announced));
+            } else {
+                match damage {
+                    Some(error) => self.refuse(&error.hint(DAMAGE_REMEDY)),
+                    None => self.wait_for(&machine),
                 }
-                _ => self.wait_for(&machine),
+                // Its pieces may rest on a ban that it has lifted, so they wait too.
+                self.state.wanted.insert(machine.clone(), POLICIES);
+                self.state.others.entry(machine).and_modify(|head| head.pieces = 0);
             }
-            // Its pieces may rest on a ban that it has lifted, so they wait too.
-            self.state.wanted.insert(machine.clone(), POLICIES);
-            self.state.others.entry(machine).and_modify(|head| head.pieces = 0);
+            arrived.extend(policies);
         }
-        self.take_in_policies(&arrived.iter().map(|(_, _, policies)| policies).collect::<Vec<_>>())?;
-        arrived.iter().try_for_each(|(machine, hash, _)| self.archive.set_policies_received(machine, hash))?;
+        self.take_in_policies(&arrived)?;
+        settled.iter().try_for_each(|(machine, hash)| self.archive.set_policies_received(machine, hash))?;
         self.archive.commit()
     }
 
@@ -63,7 +65,7 @@ impl Exchange<'_> {
     }
 
     /// Lifting comes first, since a chat may have been banned, let back and banned again.
-    fn take_in_policies(&self, arrived: &[&Policies]) -> Result<()> {
+    fn take_in_policies(&self, arrived: &[Policies]) -> Result<()> {
         let mut lifted: HashSet<_> = self.archive.lifted_policies()?.iter().map(decision).collect::<Result<_>>()?;
         let mut news = Vec::new();
         for PortablePolicy { policy, .. } in arrived.iter().flat_map(|policies| &policies.lifted) {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use recall_core::{Result, text};
 use recall_store::portable::Item;
 
-use super::exchange::Exchange;
+use super::exchange::{DAMAGE_REMEDY, Exchange};
 use super::layout::{self, Piece};
 use super::vault::Unreadable;
 use crate::indexing::{Merger, Ownership};
@@ -70,10 +70,9 @@ impl Exchange<'_> {
     }
 
     fn give_up_on(&mut self, machine: &str, number: i64, halt: Halt) {
-        let remedy = "its machine sends it again once both have synced; if that machine is gone, add --skip-damaged";
         match halt {
             Halt::Unreadable(Unreadable::Newer(error)) => return self.refuse(&error),
-            Halt::Unreadable(Unreadable::Damaged(error)) => self.refuse(&error.hint(remedy)),
+            Halt::Unreadable(Unreadable::Damaged(error)) => self.refuse(&error.hint(DAMAGE_REMEDY)),
             Halt::Missing | Halt::Early => self.wait_for(machine),
         }
         self.state.wanted.insert(machine.to_owned(), number);
@@ -128,7 +127,7 @@ impl Exchange<'_> {
         piece.chunks.into_iter().try_for_each(|chunk| merger.add(Item::Chunk(chunk)))?;
         for digest in piece.digests {
             merger.archive().mark_digest_received(&digest)?;
-            merger.archive().merge_digest(&digest)?;
+            merger.add(Item::Digest(digest))?;
         }
         merger.archive().put_piece(machine, number, Some(&chat), piece.opens)?;
         if parent.is_none() && self.state.received.insert(chat) {

@@ -44,11 +44,8 @@ pub(super) struct Bucket {
 
 impl Location {
     pub(super) fn of(settings: &SyncSettings, environment: &Environment) -> Result<Self> {
-        let store = settings.store.as_deref().map(str::trim).filter(|store| !store.is_empty()).ok_or_else(|| {
-            Error::not_found("sync is not set up")
-                .hint("run `recall sync setup STORE` on your first machine, and `recall sync join STORE` on the others")
-        })?;
         let wrong = || Error::invalid("that names no store").hint("give s3://BUCKET[/PREFIX], or a folder");
+        let store = settings.store.as_deref().map(str::trim).filter(|store| !store.is_empty()).ok_or_else(wrong)?;
         let (name, prefix) = match store.split_once("://") {
             None => return Ok(Self::Folder(environment.expand(store))),
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("s3") => rest.split_once('/').unwrap_or((rest, "")),

@@ -93,9 +93,10 @@ impl Exchange<'_> {
         self.archive.commit()
     }
 
-    /// The piece, and whether its chat is a subagent. `None` if the chat has been erased meanwhile.
+    /// The piece, and whether its chat is a subagent. `None` if the chat has been forgotten meanwhile.
     fn piece_of(&self, part: &Unsent) -> Result<Option<(Piece, bool)>> {
-        let Some((key, chat)) = self.archive.chat(&part.chat)? else { return Ok(None) };
+        let is_forgotten = self.archive.is_forgotten(&part.chat)?;
+        let Some((key, chat)) = self.archive.chat(&part.chat)?.filter(|_| !is_forgotten) else { return Ok(None) };
         let chunks = part.chunks.iter().map(|chunk| self.archive.portable_chunk(*chunk)).collect::<Result<_>>()?;
         let digests = if part.has_digests { self.archive.portable_digests(&part.chat)? } else { Vec::new() };
         let opens = self.archive.chunks(key, 0)?.first().is_some_and(|first| part.chunks.contains(&first.number));

@@ -67,7 +67,9 @@ impl Api {
             return Err(Error::refused("the sync key is not shown inside a chat").hint("run this in a terminal"));
         }
         let settings = self.config()?.sync;
-        Location::of(&settings, &self.environment)?;
+        if settings.store.is_none() {
+            return Err(super::not_set_up());
+        }
         Ok(self.kept_key(&settings, &self.joined_store()?)?.secret().clone())
     }
 
@@ -145,8 +147,9 @@ impl Api {
         let archive = Archive::open(&self.places)?;
         if archive.sync_state()?.store.as_ref() != Some(&marker.id) {
             archive.begin_store(&marker.id)?;
-            archive.commit()?;
         }
+        archive.set_sync_problem(None)?;
+        archive.commit()?;
         let name = choice.settings.name.clone().or(self.config()?.sync.name);
         let name = self.machine_name(&SyncSettings { name, ..SyncSettings::default() });
         let keys = CHAT_KEYS.into_iter().zip(values).chain([("name", Some(name))]);

@@ -48,22 +48,20 @@ fn three_machines_converge_through_kills_and_an_outage() {
         sync_in_turn(&[&server, &desktop]);
 
         kill_in_mid_transfer(s3, &laptop, 300);
-        let cut_off = stalled_sync(s3, &laptop, 20);
+        laptop.recall(&["forget", &doomed, "--yes"]).ok();
+        sync(&laptop);
+        kill_in_mid_transfer(s3, &desktop, 100);
+
+        let cut_off = stalled_sync(s3, &server, 100);
         s3.stop();
         s3.end_stall();
         let ended = cut_off.wait_with_output().unwrap();
-        assert!(
-            ended.status.code() == Some(1) && String::from_utf8_lossy(&ended.stderr).contains("cannot reach the store")
-        );
+        assert_eq!(ended.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&ended.stderr).contains("cannot reach the store"));
         s3.start();
-        laptop.recall(&["forget", &doomed, "--yes"]).ok();
-        sync(&laptop);
-
-        kill_in_mid_transfer(s3, &server, 100);
         s3.take_requests();
-        sync(&server);
+        std::thread::scope(|scope| [&server, &desktop].map(|machine| _ = scope.spawn(|| sync(machine))));
         assert!(s3.take_requests().iter().any(|request| request.contains("continuation-token")));
-        sync(&desktop);
 
         let everything = |machine: &Home| {
             let titles: Vec<_> =

@@ -24,6 +24,7 @@ fn a_chat_arrives_with_its_machine_its_subagents_and_its_title() {
     assert_eq!(cost(&server), cost(&laptop));
     assert!(server.recall(&["search", "zqpelican"]).ok().contains("on laptop"));
     assert!(server.recall(&["show", &chat.id()]).ok().contains("on laptop"));
+    assert!(!server.recall(&["status", "--json"]).ok().contains(&chat.id()));
     assert!(store.holds("zqwalrus") && !has_bytes(&store.path(), "zqwalrus") && !has_bytes(&store.path(), "laptop"));
 
     server.recall(&["rename", &chat.id(), "Launch"]).ok();
@@ -94,8 +95,10 @@ fn a_copied_data_folder_becomes_a_machine_of_its_own() {
 #[test]
 fn private_chats_and_those_under_a_retention_limit_stay() {
     let (store, [laptop, server]) = Store::with(["laptop", "server"]);
-    let earlier = laptop.codex("code/secret").hours_ago(1).turn("Before zqgecko", "Yes.").id();
+    let mut earlier = laptop.codex("code/secret");
+    earlier.hours_ago(1).turn("Before zqgecko", "Yes.");
     laptop.recall(&["private", "on", "--project", "~/code/secret"]).ok();
+    earlier.at(jiff::Timestamp::now()).prompt("More zqheron");
     laptop.codex("code/secret").turn("During zqheron", "Yes.");
     laptop.claude("code/work").turn("Employer's zqotter", "Yes.");
     laptop.codex("code/shop").turn("Open", "Yes.");
@@ -103,13 +106,18 @@ fn private_chats_and_those_under_a_retention_limit_stay() {
     let limited =
         || Ran::of(laptop.recall_command(&["sync", "--json"]).env("RECALL_MANAGED_SETTINGS", "~/managed"), b"");
     assert_eq!(limited().json()["held_chats"], 2);
-    assert!(["zqgecko", "zqheron", "zqotter", "secret", &earlier].iter().all(|word| !store.holds(word)));
+    assert!(["zqgecko", "zqheron", "zqotter", "secret", &earlier.id()].iter().all(|word| !store.holds(word)));
 
     laptop.recall(&["private", "off"]).ok();
     limited().ok();
     sync(&server);
     assert_eq!(chats(&server), ["Before zqgecko on laptop", "Open on laptop"]);
     assert!(!store.holds("zqheron"));
+
+    server.recall(&["rename", &earlier.id(), "Named"]).ok();
+    sync(&server);
+    limited().ok();
+    assert!(chats(&laptop).contains(&"Named".to_owned()));
 }
 
 #[test]

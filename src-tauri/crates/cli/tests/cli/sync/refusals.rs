@@ -19,10 +19,12 @@ fn a_wrong_key_is_refused_and_the_right_one_is_taken_however_it_was_saved() {
     files(&laptop.join(".agents/recall/keys")).keys().for_each(|path| fs::write(path, &wrong).unwrap());
     assert!(laptop.recall(&["sync"]).fails(1).contains("this key does not open the store"));
     assert!(laptop.recall(&["sync", "status"]).ok().contains("this key does not open the store"));
+    assert!(laptop.recall(&["doctor"]).stdout.contains("this key does not open the store"));
     assert_eq!(files(&store.path()), before);
 
     let notepad = format!("\u{feff}{} \r\n", store.key.to_uppercase());
     store.join(&laptop, "laptop", &notepad.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).ok();
+    assert!(laptop.recall(&["sync", "status", "--json"]).json()["problem"].is_null());
     assert_eq!(sync(&laptop)["sent_chats"], 1);
     assert!(!laptop.read(".agents/recall/config.toml").contains(&store.key));
     assert!(
@@ -44,6 +46,8 @@ fn a_store_that_is_named_wrongly_changes_nothing() {
         (&["setup", "s3://history"], 2, "--endpoint"),
         (&["setup", "s3://history", "--endpoint", "http://127.0.0.1:9"], 2, "--access-key-id"),
         (&["setup", "s3://history", "--endpoint", "http://127.0.0.1:9", "--access-key-id", "me"], 2, "the secret"),
+        (&[], 1, "not set up"),
+        (&["notes", "https://me:hunter2hunter2@127.0.0.1:9/notes.git"], 2, "holds a secret"),
         (&["notes", "~/missing.git"], 1, "cannot reach that git remote"),
     ] {
         let said = home.recall(&[&["sync"], arguments].concat()).fails(code);
@@ -70,6 +74,19 @@ fn a_damaged_piece_is_refused_until_its_machine_sends_it_again() {
     }
     sync_in_turn(&[&laptop, &server]);
     assert_eq!(chats(&server), ["One on laptop", "Two on laptop"]);
+}
+
+#[test]
+fn damaged_policies_hold_their_machine_up_until_it_writes_them_again() {
+    let (store, [laptop, server]) = Store::with(["laptop", "server"]);
+    laptop.claude("code/shop").turn("One", "Yes.");
+    sync(&laptop);
+    let (policies, whole) = files(&store.path().join("policies")).pop_first().unwrap();
+    fs::write(policies, &whole[..whole.len() / 2]).unwrap();
+    assert!(server.recall(&["sync"]).fails(1).contains("altered or cut off"));
+    assert!(chats(&server).is_empty());
+    sync_in_turn(&[&laptop, &server]);
+    assert_eq!(chats(&server), ["One on laptop"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use recall_agents::transcript::imported::is_imported;
 use recall_agents::transcript::{Record, reader};
-use recall_core::digest::Digest;
+use recall_core::digest::{Author, Digest};
 use recall_core::policy::{Effect, Policy, Selector};
 use recall_core::redact::redact;
 use recall_core::{ChatId, Error, Result};
@@ -175,11 +175,12 @@ impl Merger {
         if self.ownership.is_some() { change(&self.archive) } else { Ok(()) }
     }
 
-    /// A digest could tell what was left out here as private, so a chat with such a gap takes none.
+    /// A digest could tell what was left out here as private, so a chat with such a gap takes only what the person wrote.
     fn add_digest(&mut self, mut digest: Digest) -> Result<()> {
         let is_out =
             self.report.chats.get(&digest.chat).is_some_and(|fate| [Fate::Forgotten, Fate::Private].contains(fate));
-        if is_out || self.forgotten.contains(&digest.chat) || self.archive.has_omissions(&digest.chat)? {
+        let could_tell = digest.author != Author::Person && self.archive.has_omissions(&digest.chat)?;
+        if is_out || could_tell || self.forgotten.contains(&digest.chat) {
             return Ok(());
         }
         digest.texts_mut().into_iter().for_each(|text| *text = redact(text).into_owned());
