@@ -20,8 +20,8 @@ pub fn through_a_folder(subject: &Subject) -> Result<Vec<Figure>> {
     let chats = subject.history.chats.len() as u64;
     ensure!(number(&received, "received_chats")? == chats, "not all {chats} chats arrived: {}", received.stdout);
 
-    let idle_requests = number(&subject.run(&["sync", "--json"])?, "requests")?;
     let idle = subject.median(|| Ok(subject.run(&["sync"])?.time))?;
+    let idle_requests = number(&subject.run(&["sync", "--json"])?, "requests")?;
     subject.run(&["sync", "off"])?;
     Ok(vec![
         Figure::time("Sending the whole history, run once", sent.time),
