@@ -105,7 +105,7 @@ fn best_change(closing: &[Sentence], verdict: Option<usize>) -> Option<usize> {
             (cues::is_about_chores(&sentence.text), -6),
             (cues::is_cause(&sentence.text), -2),
             (cues::leans(&text), -2),
-            (cues::only_locates(&text), -3),
+            (cues::only_locates(&text), -4),
             (text.split(' ').count() < 8, -2),
             (sentence.depth > 1, -1),
         ];

@@ -48,8 +48,11 @@ pub(super) fn sentences(message: &str) -> Vec<Sentence> {
 /// The sentence at `place` so that it stands alone: one that introduces a list gets as much of the list as fits.
 pub(super) fn whole(sentences: &[Sentence], place: usize, limit: usize) -> String {
     let sentence = &sentences[place];
-    let Some(lead) = sentence.text.strip_suffix(':') else { return fit(&closed(&sentence.text), limit) };
-    let loose_ends = [" from", " to", " with", " by", " as follows", " like this", " like so", " as"];
+    let Some(lead) = sentence.text.strip_suffix(':') else {
+        return fit(&closed(without_half_a_change(&sentence.text)), limit);
+    };
+    let loose_ends =
+        [" from", " to", " with", " by", " as follows", " like this", " like so", " as", " when", " if", " that"];
     let trimmed = loose_ends.iter().find_map(|end| lead.strip_suffix(end));
     let stands_alone = trimmed.is_none()
         && sentence.words() >= WORDS_THAT_STAND_ALONE
@@ -72,7 +75,7 @@ pub(super) fn whole(sentences: &[Sentence], place: usize, limit: usize) -> Strin
         (text, last) = (format!("{text}{separator}{words}"), Some(item));
     }
     if last.is_none() {
-        text.truncate(trimmed.unwrap_or(lead).len());
+        text.truncate(without_half_a_change(trimmed.unwrap_or(lead)).len());
     }
     fit(&closed(&text), limit)
 }
@@ -84,6 +87,14 @@ pub(super) fn fit(text: &str, limit: usize) -> String {
         Some((start, _)) => format!("{}…", start.trim_end_matches([',', ';', ':', '.'])),
         None => clipped.into_owned(),
     }
+}
+
+/// The old code without the new, which was too long to quote, would read as what the code now is.
+fn without_half_a_change(sentence: &str) -> &str {
+    let is_only_code = |rest: &str| rest.find('`') == Some(rest.len().saturating_sub(1));
+    let halves =
+        sentence.rsplit_once(" from `").filter(|(start, rest)| is_only_code(rest) && start.contains("hanged "));
+    halves.map_or(sentence, |(start, _)| start)
 }
 
 fn closed(sentence: &str) -> String {
@@ -225,7 +236,8 @@ fn heading(line: &str) -> Option<&str> {
     }
     let words = line.trim_matches(['*', ':', ' ']);
     let is_bold = line.starts_with("**") && line.trim_end_matches(':').ends_with("**") && !words.contains("**");
-    let is_label = line.ends_with(':') && words.split(' ').count() <= 2 && cues::section(words).is_some();
+    let is_order = ["fix ", "test ", "change "].iter().any(|verb| words.to_lowercase().starts_with(verb));
+    let is_label = line.ends_with(':') && !is_order && words.split(' ').count() <= 2 && cues::section(words).is_some();
     (words.len() <= LONGEST_LABEL && (is_bold || is_label)).then_some(words)
 }
 
@@ -270,6 +282,7 @@ mod tests {
     #[case::fields("Fix this:\n  commit: 5eb6a2b\n  bug_report: It crashes\nx = f(1)", &["Fix this.", "It crashes."])]
     #[case::short_code("Changed it from:\r\n```\r\na = 1\r\n```\r\n\r\nto:\r\n```\r\na = 2\r\n```", &["Changed it from `a = 1` to `a = 2`."])]
     #[case::long_code("Changed it from:\n```\na\nb\n```\nto:\n```\nc\n```", &["Changed it."])]
+    #[case::half_short("Changed it from:\n```\na\n```\nto:\n```\nb\nc\n```", &["Changed it."])]
     #[case::list("## Fix\nI did two things:\n1. **Added** a\n2. Cut b", &["I did two things: Added a; Cut b.", "Added a.", "Cut b."])]
     #[case::unspaced("修复了错误。测试通过。", &["修复了错误。", "测试通过。"])]
     fn reads(#[case] message: &str, #[case] expected: &[&str]) {

@@ -76,8 +76,10 @@ fn most_answered(sentences: &[Sentence], subject: usize, answer: &str) -> Option
         |place: usize| (0.05 + vectors[place].likeness(&vectors[sentences.len()]) + echo(place)) / (place as f64 + 4.0);
     let is_telling = |place: &usize| {
         let sentence = &sentences[*place];
-        let is_enough =
-            sentence.words() >= if sentences.len() <= 3 { 3 } else { 6 } && !sentence.text.starts_with(['.', '/']);
+        let is_word = |word: &&str| word.trim_matches(['.', ',', ':', '?', '`']).chars().all(char::is_alphabetic);
+        let is_prose = 2 * sentence.text.split(' ').filter(is_word).count() > sentence.text.split(' ').count()
+            && sentence.text.matches('(').count() == sentence.text.matches(')').count();
+        let is_enough = is_prose && sentence.words() >= if sentences.len() <= 3 { 3 } else { 6 };
         let is_open = [":", "：", "e.g.", " as"].iter().any(|end| sentence.text.ends_with(end));
         is_enough && !is_open && (*place == subject + 1 || !cues::leans(&sentence.text)) && echo(*place) < 0.8
     };
