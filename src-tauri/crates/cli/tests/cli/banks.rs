@@ -23,7 +23,7 @@ fn payments(home: &Home) {
     home.claude("code/shop")
         .with_id("c1")
         .turn(
-            "Move the payments to the new gateway. Prices are always kept in cents.",
+            "Can you move the payments to the new gateway? Prices are always kept in cents.",
             "We chose polling because webhooks get lost.",
         )
         .turn("Go on, please.", "The charge flow works now. Refunds still need a test.");
@@ -53,7 +53,8 @@ fn with_no_model_each_focus_picks_its_own_sentences() {
     assert_eq!(draft(&[]), "Prices are always kept in cents.");
     assert_eq!(draft(&["--focus-preset", "Decisions"]), "We chose polling because webhooks get lost.");
     assert_eq!(draft(&["--focus", "refund"]), "Refunds still need a test.");
-    let task = "- Move the payments to the new gateway.\n- The charge flow works now.\n- Refunds still need a test.";
+    let task =
+        "- Can you move the payments to the new gateway?\n- The charge flow works now.\n- Refunds still need a test.";
     assert_eq!(draft(&["--focus-preset", "task"]), task);
     assert!(
         context(&home, "create pay --session c1 --focus zebras --yes", &[]).fails(1).contains("nothing for the focus")

@@ -99,12 +99,16 @@ fn sentences(material: &Material, focus: &Focus) -> Vec<Sentence> {
         }
         Material::Chat { events, .. } => {
             let messages = messages(events);
-            let mut found = Vec::new();
+            // The request that opens a chat is its task, even as a question or in three words.
+            let request = messages.first().filter(|(by, _)| is(Preset::Task) && *by == Speaker::Person);
+            let request = request.and_then(|(_, prompt)| prompt.trim().unicode_sentences().next());
+            let request = request.filter(|it| (2..=*WORDS_IN_A_SENTENCE.end()).contains(&it.unicode_words().count()));
+            let mut found = Vec::from_iter(request.map(|request| sentence(text::one_line(request), 1.0, true)));
             for (number, (by, message)) in messages.iter().enumerate() {
                 let lateness = if is(Preset::Task) { (number + 1) as f64 / messages.len() as f64 } else { 1.0 };
                 let weight = if *by == Speaker::Person { 1.0 } else { 0.7 } * (1.0 + lateness) / 2.0;
                 for (at, text) in statements(message).into_iter().enumerate() {
-                    let is_key = is(Preset::Task) && at == 0 && (number == 0 || number + 1 == messages.len());
+                    let is_key = is(Preset::Task) && at == 0 && number + 1 == messages.len();
                     found.push(sentence(text, if is_key { 1.0 } else { weight }, is_key));
                 }
             }

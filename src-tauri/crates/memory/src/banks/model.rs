@@ -35,7 +35,7 @@ struct Written {
 pub fn ask(session: &mut Session<'_>, bank: &Note, materials: &[Material], focus: &Focus) -> Result<Vec<Point>> {
     let size = super::room(bank, focus)?;
     let sendable = |text: &str| held::inspect(text).is_none().then(|| redact::redact(text).into_owned());
-    let standing = bank.served_rules().filter(|rule| !super::is_drafted(rule));
+    let standing = bank.active_rules().filter(|rule| !rule.muted && !super::is_drafted(rule));
     let standing = standing.filter_map(|rule| sendable(&rule.text)).collect_vec();
     let earlier =
         super::drafted(bank).filter_map(|point| Some(("last draft".to_owned(), sendable(&point.text)?, point.sources)));

@@ -23,7 +23,7 @@ pub fn list(banks: &[NoteView]) -> Result<()> {
         vec![
             paint(BOLD, one_line(&bank.title)),
             paint(ACCENT, one_line(&bank.id)),
-            Size::of(&bank.body).to_string(),
+            if bank.body.is_empty() { "empty".to_owned() } else { Size::of(&bank.body).to_string() },
             paint(DIM, bank.updated.map(|day| day.to_string()).unwrap_or_default()),
             paint(WARN, if bank.muted { "muted" } else { "" }),
         ]

@@ -86,7 +86,7 @@ impl Api {
             focus,
             chats: chats.iter().map(|chat| ChatSummary::of(chat, now.time_zone())).collect(),
             repository,
-            lines: bank.served_rules().count(),
+            lines: bank.active_rules().filter(|rule| !rule.muted).count(),
             model: model.as_ref().map(ModelView::of),
             models,
             original,
