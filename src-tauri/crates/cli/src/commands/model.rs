@@ -100,6 +100,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
                 Ok(writeln!(terminal::stdout(), "{}", passed(&test))?)
             };
         }
+        Some(Action::Key { provider, file }) if args.json => keep_key(api, provider, file)?,
         Some(Action::Key { provider, file }) => return keep_key(api, provider, file),
         Some(Action::List) if args.json => return terminal::print_json(&api.model_offers()),
         Some(Action::List) => {

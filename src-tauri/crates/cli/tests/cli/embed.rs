@@ -24,13 +24,13 @@ struct Seen {
     refuses: Option<&'static str>,
 }
 
-struct Mock {
+pub struct Mock {
     server: Arc<tiny_http::Server>,
     seen: Arc<Mutex<Seen>>,
 }
 
 impl Mock {
-    fn start(home: &Home, provider: &str) -> Self {
+    pub fn start(home: &Home, provider: &str) -> Self {
         let mock = Self { server: Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap()), seen: Arc::default() };
         let (server, seen) = (mock.server.clone(), mock.seen.clone());
         std::thread::spawn(move || server.incoming_requests().for_each(|request| answer(request, &seen)));

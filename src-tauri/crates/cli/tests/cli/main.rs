@@ -27,6 +27,8 @@ mod resume;
 mod rules;
 mod search;
 mod setup;
+#[cfg(target_os = "linux")]
+mod shapes;
 mod statusline;
 mod stores;
 mod sync;

@@ -92,7 +92,15 @@ fn definitions_are_small_and_only_a_message_writes() {
     assert!(tools.to_string().len() < 6000, "{tools}");
     let writing = tools.as_array().unwrap().iter().filter(|tool| tool["annotations"]["readOnlyHint"] != true);
     assert_eq!(writing.map(|tool| &tool["name"]).collect::<Vec<_>>(), ["message_chat"]);
-    assert_eq!(tools[0]["inputSchema"]["required"], json!(["query"]));
+    let inputs = tools.as_array().unwrap().iter().flat_map(|tool| {
+        let schema = &tool["inputSchema"];
+        schema["properties"].as_object().unwrap().iter().map(move |(name, input)| {
+            let is_required = schema["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
+            let optional = if is_required { "" } else { "?" };
+            format!("{}.{name}{optional}: {}\n", tool["name"].as_str().unwrap(), input["type"])
+        })
+    });
+    insta::assert_snapshot!(inputs.collect::<String>());
     assert_eq!(tools[0]["inputSchema"]["properties"]["until"], json!({"type": "string"}));
 }
 

@@ -50,7 +50,7 @@ fn a_key_in_the_config_is_refused_without_being_repeated() {
 }
 
 #[cfg(unix)]
-fn program(home: &Home, name: &str, script: &str) {
+pub fn program(home: &Home, name: &str, script: &str) {
     let path = home.write(format!(".local/bin/{name}"), format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n"));
     std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
 }
