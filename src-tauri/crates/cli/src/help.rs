@@ -55,6 +55,9 @@ mod tests {
     /// The `--help` of `command` and of all below it.
     fn reference(command: &mut Command, page: &mut String) {
         let name = command.get_bin_name().unwrap_or(command.get_name()).to_owned();
+        for argument in command.get_arguments().filter(|argument| !argument.is_hide_set()) {
+            assert!(argument.get_help().is_some(), "`{name}` does not say what {} is", argument.get_id());
+        }
         let level = if name.matches(' ').count() > 1 { "###" } else { "##" };
         let help = command.render_help().to_string();
         let _ = write!(page, "\n{level} {name}\n\n```text\n{}\n```\n", help.lines().map(str::trim_end).join("\n"));

@@ -10,6 +10,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// `run` makes one pass now
     #[arg(default_value = "status", ignore_case = true)]
     action: Action,
     /// Print JSON

@@ -16,6 +16,7 @@ pub struct Args {
     action: Option<Action>,
     /// The chat whose diff to show
     chat: Option<String>,
+    /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }
@@ -23,9 +24,13 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Print the diff of that chat alone
-    Show { chat: String },
+    Show {
+        /// The chat's id, or its start
+        chat: String,
+    },
     /// Commit only that chat's lines, and leave the files and whatever is staged as they are
     Commit {
+        /// The chat's id, or its start
         chat: String,
         /// The commit message. Several become paragraphs
         #[arg(short, long, required = true, allow_hyphen_values = true)]
@@ -36,6 +41,7 @@ enum Action {
     },
     /// Revert only that chat's lines, after a snapshot
     Undo {
+        /// The chat's id, or its start
         chat: String,
         /// Do not ask
         #[arg(short, long)]

@@ -9,6 +9,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The shell to complete in
     shell: clap_complete::Shell,
 }
 

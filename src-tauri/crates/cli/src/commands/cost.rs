@@ -30,7 +30,7 @@ pub struct Args {
     /// Keep this many rows: the latest periods, or the dearest of anything else
     #[arg(long, short = 'n')]
     limit: Option<u32>,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
     /// Print the rows as CSV

@@ -44,7 +44,7 @@ pub struct Args {
     /// Run only if tonight's run is due, as the timer of `recall schedule` does
     #[arg(long, exclusive = true)]
     if_due: bool,
-    /// Print the report as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

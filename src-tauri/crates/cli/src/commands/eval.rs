@@ -61,7 +61,7 @@ enum Subject {
 
 #[derive(clap::Args)]
 struct Output {
-    /// Print JSON, with every case
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -14,7 +14,7 @@ use crate::terminal::{self, ACCENT, Align, BOLD, DIM, paint};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }
@@ -34,7 +34,7 @@ enum Action {
 
 #[derive(clap::Args)]
 pub struct EvalArgs {
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -19,7 +19,7 @@ pub struct Args {
     out: PathBuf,
     #[command(flatten)]
     filters: Filters,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

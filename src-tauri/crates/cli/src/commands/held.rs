@@ -22,7 +22,7 @@ pub struct Args {
     /// Release only the passage at this place in the chat
     #[arg(long, requires = "release")]
     seq: Option<u32>,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

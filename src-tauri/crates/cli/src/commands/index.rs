@@ -24,7 +24,7 @@ pub struct Args {
     /// Also prepare the chats for search by meaning, as `recall embed` does
     #[arg(long)]
     semantic: bool,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -15,7 +15,7 @@ pub struct Args {
     /// List the commits that seem to fix something after a correction or a failed command (a heuristic)
     #[arg(long)]
     episodes: bool,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -24,7 +24,7 @@ pub struct Args {
     /// Print the command that resumes it and do not run it
     #[arg(long)]
     print: bool,
-    /// Print that command as JSON, or with --send what was typed
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

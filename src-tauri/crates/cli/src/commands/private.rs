@@ -15,7 +15,7 @@ use crate::terminal;
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }
@@ -29,6 +29,7 @@ enum Action {
         /// End by itself after this long, such as 30min or 2h
         #[arg(long = "for", value_name = "LENGTH")]
         length: Option<String>,
+        /// `read-only` stops storing; `full` also stops memory and model calls
         #[arg(long, value_enum, ignore_case = true, default_value_t = Mode::Full)]
         mode: Mode,
     },

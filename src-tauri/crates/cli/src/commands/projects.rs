@@ -22,7 +22,7 @@ pub struct Args {
     /// Also list the projects with no chat in those months
     #[arg(long)]
     all: bool,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }

@@ -40,7 +40,7 @@ pub struct Args {
     /// Do what the config asks for after this moment of the chat, as a hook's worker does
     #[arg(long, hide = true, requires = "chat", value_parser = ["compaction", "end"])]
     after: Option<String>,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -55,7 +55,7 @@ pub struct RenameArgs {
     /// Go back to the title that the chat had
     #[arg(long, conflicts_with = "title")]
     clear: bool,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

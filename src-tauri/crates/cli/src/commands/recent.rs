@@ -19,7 +19,7 @@ pub struct Args {
     /// How many chats to list
     #[arg(long, short = 'n', default_value_t = 20)]
     limit: u32,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -27,16 +27,16 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Filters {
     /// Only this agent's chats
-    #[arg(long, alias = "source")]
+    #[arg(long, short, visible_alias = "source")]
     agent: Option<String>,
     /// Only chats of this project, by name or folder
-    #[arg(long)]
+    #[arg(long, short)]
     project: Option<String>,
     /// Only chats active since then, such as 3d, yesterday or 2026-12-01
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "WHEN")]
     since: Option<String>,
     /// Only chats that had started by then
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "WHEN")]
     until: Option<String>,
 }
 

@@ -16,6 +16,7 @@ pub struct Args {
     /// The file, as `recall status` shows it
     #[arg(long)]
     file: String,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -9,7 +9,7 @@ use crate::terminal::{self, ACCENT, paint};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -29,7 +29,7 @@ pub struct Args {
     /// Print the chat as Markdown
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

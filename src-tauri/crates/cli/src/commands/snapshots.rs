@@ -15,6 +15,7 @@ use crate::terminal::{self, ACCENT, BOLD, DIM, paint};
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
+    /// Print JSON
     #[arg(long, global = true)]
     json: bool,
 }

@@ -14,7 +14,7 @@ use crate::terminal::{self, Align, BOLD, DIM, paint};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -18,6 +18,7 @@ pub struct Args {
     /// List the chats that moved since then, such as 3d or yesterday [default: 12h]
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -16,7 +16,7 @@ pub struct Args {
     /// Show what this chat was handed, word for word
     chat: Option<String>,
     /// Count only since then, such as 3d, yesterday or 2026-12-01
-    #[arg(long, value_name = "TIME", conflicts_with = "chat")]
+    #[arg(long, value_name = "WHEN", conflicts_with = "chat")]
     since: Option<String>,
     /// Print JSON
     #[arg(long)]

@@ -19,7 +19,7 @@ pub struct Args {
     /// A commit of this repository, by any name that git knows
     #[arg(long, value_name = "SHA")]
     commit: Option<String>,
-    /// Print the result as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

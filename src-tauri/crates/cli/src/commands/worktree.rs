@@ -16,6 +16,7 @@ pub struct Args {
     /// The name of the new branch
     #[arg(long)]
     branch: Option<String>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -34,6 +34,7 @@ enum Action {
     },
     /// Search the notes
     Search {
+        /// What to look for
         #[arg(required = true)]
         words: Vec<String>,
         #[command(flatten)]
@@ -45,6 +46,7 @@ enum Action {
     Correct {
         /// A rule's id, or a note with one rule
         rule: String,
+        /// The rule as it should read
         text: String,
         #[command(flatten)]
         output: Output,
@@ -75,13 +77,16 @@ enum Action {
     Profile(Within),
     /// Show what the notes say about one named thing
     Entity {
+        /// A tool, a service, a person or anything else with a name
         name: String,
         #[command(flatten)]
         within: Within,
     },
     /// Show how two named things are linked, in three steps at most
     Trace {
+        /// The name to start at
         from: String,
+        /// The name to reach
         to: String,
         #[command(flatten)]
         within: Within,
@@ -134,6 +139,7 @@ struct Target {
 
 #[derive(clap::Args)]
 struct Add {
+    /// The rule, in one sentence
     text: String,
     /// Add it to this note
     #[arg(long, conflicts_with_all = ["title", "kind", "project"])]
