@@ -27,6 +27,7 @@ enum Action {
     Backfill,
     /// Print the report that an agent would get for a task in this folder
     Find {
+        /// What the agent is to find out
         #[arg(required = true)]
         task: Vec<String>,
     },
