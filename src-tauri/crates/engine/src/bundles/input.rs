@@ -45,7 +45,7 @@ pub(super) enum Input {
 
 impl Input {
     pub fn recognise(path: &Path) -> Result<Self> {
-        let metadata = path.metadata()?;
+        let metadata = path.metadata().hint("check the path")?;
         if metadata.is_dir() {
             return Self::in_package(Package::folder(path)?, path);
         }

@@ -48,6 +48,7 @@ fn the_python_packages_history_comes_in_whole_and_setup_offers_it() {
     let home = home();
     let surviving = home.claude("code/shop").turn("From the transcript", "Yes.").id();
     let forgotten = home.claude("code/shop").turn("zqwalrus", "Yes.").id();
+    home.write(".codex/session_index.jsonl", "{\"id\": \"gone\", \"thread_name\": \"Only a title\"}\n");
     let key = format!("Use {SECRET}");
     let mut later = copy("Tax", &[("assistant", 1.0, "20 percent."), ("user", 2.0, &key)]);
     later["tool_errors"] =

@@ -205,16 +205,18 @@ impl Merger {
         }
         let mut records = std::mem::take(&mut chunk.records);
         records.retain(|record| held.identities.insert(record.id));
-        if records.iter().any(|record| is_imported(&record.json)) && held.has_transcript(&self.archive)? {
+        if records.iter().any(|record| is_imported(&record.json))
+            && held.has_events(&self.archive, |json| !is_imported(json))?
+        {
             records.retain(|record| !is_imported(&record.json));
         }
         let (kept, private) = self.judge(&chunk, &mut held.chat, records)?;
         self.report.private_records += private.len() as u32;
-        let fate = match (kept.is_empty(), private.is_empty(), held.key) {
-            (true, true, _) => Fate::Known,
-            (true, false, _) => Fate::Private,
-            (false, _, Some(_)) => Fate::Grown,
-            (false, _, None) => Fate::New,
+        let fate = match (kept.is_empty(), private.is_empty()) {
+            (true, true) => Fate::Known,
+            (true, false) => Fate::Private,
+            (false, _) if held.has_events(&self.archive, |_| true)? => Fate::Grown,
+            (false, _) => Fate::New,
         };
         if fate != Fate::Known && self.ownership.is_some() {
             self.store(&chunk, &mut held.chat, &kept, &private)?;
@@ -297,14 +299,13 @@ impl InHand {
         Ok(Self { chat, identities: identities.into_iter().collect(), key })
     }
 
-    /// Whether the agent's own records tell of anything. A title from one of its lists does not.
-    fn has_transcript(&self, archive: &Archive) -> Result<bool> {
+    /// Whether the archived records that `count` tell of anything. A title from one of the agent's lists does not.
+    fn has_events(&self, archive: &Archive, count: impl Fn(&str) -> bool) -> Result<bool> {
         let Some(key) = self.key else { return Ok(false) };
         let (mut decoder, mut events) = (reader(self.chat.id.agent()).decoder(&self.chat.id, None)?, Vec::new());
         for chunk in archive.chunks(key, 0)? {
             let records = archive.records(chunk.number)?;
-            let own = records.iter().filter(|(_, json)| !is_imported(json));
-            own.for_each(|(_, json)| decoder.decode(json, &mut events));
+            records.iter().filter(|(_, json)| count(json)).for_each(|(_, json)| decoder.decode(json, &mut events));
             if !events.is_empty() {
                 return Ok(true);
             }
