@@ -2,6 +2,7 @@
 
 mod backups;
 mod foreign;
+mod formats;
 mod refusals;
 
 use std::collections::BTreeMap;
