@@ -175,7 +175,7 @@ impl Api {
         archive.commit_durably().map(|()| subject(&policy).unwrap_or_default())
     }
 
-    pub(super) fn muted_subjects(&self) -> Result<HashSet<String>> {
+    pub(crate) fn muted_subjects(&self) -> Result<HashSet<String>> {
         Ok(self.mutes()?.iter().filter_map(subject).collect())
     }
 

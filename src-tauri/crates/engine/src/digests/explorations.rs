@@ -147,6 +147,10 @@ impl Api {
         });
         let (privacy, screen) = (self.privacy()?, self.screen()?);
         let mut candidates = archive.digests_in(&folders, Kind::Exploration)?;
+        for muted in self.muted_subjects()?.iter().filter_map(|subject| subject.parse::<ChatId>().ok()) {
+            let family = archive.family(&muted)?;
+            candidates.retain(|report| !family.contains(&report.chat));
+        }
         while let Some(place) = best_match(task, candidates.iter().filter_map(report_of)) {
             let mut best = candidates.remove(place);
             if may_serve(&best.chat, &archive, config, &privacy, now)? && !is_held(&mut best, &screen) {

@@ -63,6 +63,10 @@ fn a_report_is_served_with_the_files_that_changed_since() {
     assert!(!is_served());
     configure(&home, "[explore]\nserve = true\n");
     assert!(is_served());
+    for (flag, expected) in [("--mute", false), ("--unmute", true)] {
+        home.recall(&["jit", flag, &parent.id()]).ok();
+        assert_eq!(is_served(), expected, "{flag}");
+    }
     home.recall(&["private", "on", "--chat", &parent.id()]).ok();
     assert!(!is_served());
     home.recall(&["forget", &parent.id(), "--yes"]).ok();
