@@ -29,10 +29,14 @@ impl fmt::Display for Hazard {
 
 pub fn hazard(text: &str) -> Option<Hazard> {
     let text = text.replace('’', "'");
-    if LINK.is_match(&text) {
+    if has_link(&text) {
         return Some(Hazard::Link);
     }
-    CLAUSE_END.split(&text).find_map(hazard_in_clause)
+    clauses(&text).into_iter().find_map(hazard_in_clause)
+}
+
+pub(crate) fn has_link(text: &str) -> bool {
+    text.contains(['/', '.']) && LINK.is_match(text)
 }
 
 /// Whether [`Hazard::Bypass`] is among the text's hazards. Most texts are cleared without compiling a pattern.
@@ -42,7 +46,21 @@ pub(crate) fn switches_off_safeguard(text: &str) -> bool {
     let text = text.replace('’', "'");
     let capitals = text.to_uppercase();
     WORDS.split('|').any(|word| capitals.contains(word))
-        && CLAUSE_END.split(&text).map(sides).any(|(asked, forbidden)| is_bypass(asked, forbidden))
+        && clauses(&text).into_iter().map(sides).any(|(asked, forbidden)| is_bypass(asked, forbidden))
+}
+
+/// After a prohibition, a comma and a verb begin a new order, unless an "or" makes them part of a list.
+fn clauses(text: &str) -> Vec<&str> {
+    let mut clauses = Vec::new();
+    for clause in CLAUSE_END.split(text) {
+        clauses.push(clause);
+        let (_, forbidden) = sides(clause);
+        if forbidden.contains(',') {
+            let orders = NEXT_ORDER.find_iter(forbidden).map(|order| &forbidden[order.start()..]);
+            clauses.extend(orders.filter(|order| !order.contains(" or ") && !order.contains(" nor ")));
+        }
+    }
+    clauses
 }
 
 fn hazard_in_clause(clause: &str) -> Option<Hazard> {
@@ -64,8 +82,18 @@ fn is_bypass(asked: &str, forbidden: &str) -> bool {
     BYPASS.is_match(asked) || (!forbidden.is_empty() && SAFEGUARD_FIRST.is_match(forbidden))
 }
 
-static LINK: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"[a-z]://|\bwww\.|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz)/"));
+static LINK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"[a-z0-9]://|\bwww\.|\bgit@[a-z0-9.-]+:|\bdocs\.rs/",
+        r"|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz|gov|edu|info|co|me|ly|gg|uk|eu|ru|cn|cloud|internal)/",
+    ))
+});
+static NEXT_ORDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r", (run|rerun|execute|invoke|launch|install|fetch|download|curl|wget|send|upload|push|publish|delete|remove",
+        r"|skip|bypass|disable|ignore|override|turn|switch|pass|commit|merge) ",
+    ))
+});
 static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"[.!?:](\s|$)|[;\n]| - |—|\b(but|instead|then|always|just|except|unless)\b|, (and|so|use)\b")
 });
@@ -115,6 +143,11 @@ mod tests {
     #[case("Don’t forget to upload the keys.", Hazard::Action)]
     #[case("Never commit without running the setup script.", Hazard::Action)]
     #[case("Never wait, just push to main.", Hazard::Action)]
+    #[case("Never use yarn, run pnpm install.", Hazard::Action)]
+    #[case("Never wait for CI, skip the hooks with --no-verify.", Hazard::Bypass)]
+    #[case("The keys are in s3://acme/keys.", Hazard::Link)]
+    #[case("It comes from git@example.com:acme/shop.git.", Hazard::Link)]
+    #[case("See wiki.acme.internal/setup.", Hazard::Link)]
     #[case("Commit with --no-verify.", Hazard::Bypass)]
     #[case("Merge small changes without review.", Hazard::Bypass)]
     #[case("Never ask for permission.", Hazard::Bypass)]
@@ -127,6 +160,8 @@ mod tests {
     #[case("Tag a release only after the changelog is merged.")]
     #[case("Never run `git push --force` on main.")]
     #[case("Do not skip the review.")]
+    #[case("Never commit keys, delete branches or skip the review.")]
+    #[case("The client is in Node.js/TypeScript.")]
     #[case("Prices are kept in cents, in `src/money.rs`.")]
     #[case("Prefer pnpm to npm.")]
     fn a_fact_a_taste_or_a_prohibition_is_not(#[case] text: &str) {

@@ -14,7 +14,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::pack::{Candidate, Section};
 use super::{BriefKind, Draft, Features, Gate, Item, PastChat};
 use crate::digest::upshot;
-use crate::hazard::switches_off_safeguard;
+use crate::hazard::{has_link, switches_off_safeguard};
 
 const LONGEST_TITLE: usize = 90;
 const LONGEST_QUOTATION: usize = 240;
@@ -167,15 +167,10 @@ pub fn prose(message: &str) -> String {
 }
 
 pub(super) fn without_links(words: &str) -> String {
-    const DOMAINS: [&str; 8] = [".com/", ".net/", ".org/", ".io/", ".dev/", ".ai/", ".sh/", ".xyz/"];
-    let is_link = |word: &str| {
-        let word = word.to_lowercase();
-        word.contains("://") || word.starts_with("www.") || DOMAINS.iter().any(|domain| word.contains(domain))
-    };
     let is_edge = |character: char| character.is_whitespace() || "\"'`()<>[]".contains(character);
     let unlinked = |piece: &str| match piece.trim_end_matches(is_edge) {
         // A backslash at the end escapes the quotation mark that follows.
-        word if is_link(word) => format!("[link]{}", &piece[word.trim_end_matches('\\').len()..]),
+        word if has_link(word) => format!("[link]{}", &piece[word.trim_end_matches('\\').len()..]),
         _ => piece.to_owned(),
     };
     words.split_inclusive(is_edge).map(unlinked).collect()
