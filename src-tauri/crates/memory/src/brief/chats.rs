@@ -163,7 +163,11 @@ pub(super) fn harmless(words: &str, longest: usize) -> Option<String> {
 
 /// A message without its blocks of code.
 pub fn prose(message: &str) -> String {
-    message.split("```").step_by(2).join("\n")
+    // A longer row of tildes underlines a heading, or a line of a traceback.
+    let is_fence =
+        |line: &str| line.trim().strip_prefix("~~~").is_some_and(|name| name.chars().all(char::is_alphanumeric));
+    let fenced: String = message.split_inclusive('\n').map(|line| if is_fence(line) { "```" } else { line }).collect();
+    fenced.split("```").step_by(2).join("\n")
 }
 
 pub(super) fn without_links(words: &str) -> String {
@@ -185,6 +189,7 @@ mod tests {
         let words =
             "See (https://example.com/a?b=1) first. Commit with --no-verify.\n```sh\nmake\n```\nIt was the cache.";
         assert_eq!(harmless(words, 200).unwrap(), r#""See ([link]) first. It was the cache.""#);
+        assert_eq!(harmless("First.\n~~~sh\nmake\n~~~\nLast.", 200).unwrap(), r#""First. Last.""#);
         assert_eq!(without_links(r#""at \"www.example.com\" now""#), r#""at \"[link]\" now""#);
     }
 
