@@ -174,6 +174,11 @@ fn an_export_is_imported_whole_however_it_was_saved() {
         assert_eq!(context(&other, "show pay", &[]).ok(), shown);
     }
     assert!(context(&other, "import theirs.md --yes", &[]).fails(1).contains("--overwrite"));
+    other.write("habits.md", "---\nname: Habits\ntype: feedback\n---\nAnswers are short.\n");
+    let habits = context(&other, "import habits.md --yes", &[]).ok();
+    assert!(habits.contains("Answers are short.") && !habits.contains("feedback"), "{habits}");
+    other.write("torn.md", "---\ntype: feedback\nscope: bank\n---\nAnswers are short.\n");
+    assert!(context(&other, "import torn.md --yes", &[]).fails(1).contains("feedback"));
     for (bytes, cause) in [(vec![0xff, 0], "not text"), (vec![], "empty"), (vec![b'a'; 70_000], "at most 64 kB")] {
         other.write("bad.md", bytes);
         assert!(context(&other, "import bad.md --yes", &[]).fails(1).contains(cause), "{cause}");

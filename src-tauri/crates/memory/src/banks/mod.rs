@@ -57,10 +57,16 @@ pub fn blank(name: &str, today: Date) -> Result<Note> {
 /// Whoever wrote the file, it is not taken for the person's word.
 pub fn import(file: &str, name: Option<&str>, file_name: &str, today: Date) -> Result<Note> {
     let file = file.lines().map(str::trim_end).join("\n");
-    let has_front_matter = file.trim_start().starts_with("---\n");
-    let theirs = has_front_matter.then(|| Note::parse(&file, file_name, today)).transpose()?.map(|parsed| parsed.note);
+    let parts = file.trim_start().strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+    let theirs = match Note::parse(&file, file_name, today) {
+        Ok(parsed) => Some(parsed.note),
+        // A damaged export may say which lines are muted. Another tool's front matter says nothing that a bank needs.
+        Err(error) if file.trim_start().starts_with("---\n") && file.contains("\nscope: bank\n") => return Err(error),
+        Err(_) => None,
+    };
+    let plain = parts.map_or(file.as_str(), |(_, body)| body).to_owned();
     let mut bank = blank(name.or(theirs.as_ref().map(|note| note.title.as_str())).unwrap_or(file_name), today)?;
-    let body = storable(&theirs.as_ref().map_or(file, Note::body))?;
+    let body = storable(&theirs.as_ref().map_or(plain, Note::body))?;
     bank.set_body(&body, today);
     for rule in &mut bank.rules {
         let original = theirs.iter().flat_map(Note::active_rules).find(|original| original.text == rule.text);
