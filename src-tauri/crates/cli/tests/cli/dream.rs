@@ -130,6 +130,18 @@ fn only_the_persons_own_chats_are_sent_and_no_held_or_secret_text() {
 }
 
 #[test]
+fn what_is_learned_in_a_worktree_is_filed_in_its_repositorys_context() {
+    let (home, _provider) = with_model(model);
+    let config = home.read(".agents/recall/config.toml") + "\n[contexts]\nwork = [\"~/code/shop\"]\n";
+    home.write(".agents/recall/config.toml", config);
+    let repo = home.repo("shop", &[("a", "")]);
+    repo.git(&["worktree", "add", "-q", home.join("elsewhere").to_str().unwrap()]);
+    home.claude("elsewhere").turn("RULE I like short answers", "OK.");
+    dream(&home, &[]);
+    assert_eq!(rules(&home), ["general (work): I like short answers"]);
+}
+
+#[test]
 fn a_request_for_now_is_no_preference() {
     let (home, _provider) = with_model(model);
     home.claude("code/shop").turn("RULE I want no tests this time", "OK.").turn("RULE I like this timezone", "OK.");

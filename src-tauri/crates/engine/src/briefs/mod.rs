@@ -11,12 +11,13 @@ mod receipts;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use recall_core::{Agent, ChatId, Error, Result};
+use recall_coordination::Checkout;
+use recall_core::{Agent, ChatId, Config, Error, Result};
 use recall_memory::brief::Cue;
 pub use recall_memory::brief::{Brief, BriefKind, BriefOccasion};
 
 pub use self::eval::*;
-use self::reader::Reader;
+use self::reader::{Reader, resolved};
 pub use self::receipts::*;
 use crate::Api;
 
@@ -80,6 +81,19 @@ impl Api {
             brief.extend(reader.brief(Cue::Exploration(task))?);
         }
         Ok(brief)
+    }
+
+    /// The context that a folder is in. A worktree elsewhere belongs to that of its repository.
+    pub(crate) fn context_of<'config>(&self, config: &'config Config, folder: &Path) -> Option<&'config str> {
+        if config.contexts.is_empty() {
+            return None;
+        }
+        let of = |folder: &Path| {
+            let is_around = |own: &PathBuf| folder.starts_with(resolved(&self.environment.expand(own)));
+            let linked = || config.contexts.iter().find(|(_, folders)| folders.iter().any(is_around));
+            config.context_of(folder, &self.environment).or_else(|| linked().map(|(name, _)| name.as_str()))
+        };
+        of(folder).or_else(|| of(Checkout::around(folder)?.repo()))
     }
 
     /// A relative path is looked for in the working folder first, as a shell's completion gives it.

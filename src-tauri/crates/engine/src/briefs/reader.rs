@@ -85,18 +85,8 @@ impl<'a> Reader<'a> {
         Ok(self.privacy()?.mode(&chat, Some(&self.folder), self.now))
     }
 
-    /// A worktree elsewhere belongs to the context of its repository.
     pub fn context_of(&self, folder: &Path) -> Option<&'a str> {
-        let config: &'a Config = self.config;
-        let of = |folder: &Path| config.context_of(folder, &self.api.environment);
-        if config.contexts.is_empty() {
-            return None;
-        }
-        let linked = || {
-            let is_around = |own: &PathBuf| folder.starts_with(resolved(&self.api.environment.expand(own)));
-            config.contexts.iter().find(|(_, folders)| folders.iter().any(is_around)).map(|(name, _)| name.as_str())
-        };
-        of(folder).or_else(linked).or_else(|| of(Checkout::around(folder)?.repo()))
+        self.api.context_of(self.config, folder)
     }
 
     pub fn has_had_start(&self) -> Result<bool> {

@@ -139,7 +139,7 @@ impl Api {
     fn best_report(&self, config: &Config, folder: &Path, task: &str, now: Timestamp) -> Result<Option<Handed>> {
         let Some(archive) = Archive::read_only(&self.places)? else { return Ok(None) };
         let (site, keys) = (Site::in_checkout(folder), archive.folder_keys()?);
-        let context = |folder: &Path| config.context_of(folder, &self.environment);
+        let context = |folder: &Path| self.context_of(config, folder);
         let mut folders = archive.digested_folders(Kind::Exploration)?;
         folders.retain(|other| {
             let is_same_repository = site.as_ref().is_some_and(|site| keys.get(other) == Some(&site.key));

@@ -219,8 +219,7 @@ impl History for OwnChats<'_> {
             is_wanted && !is_private(&privacy, chat) && origins.of(&chat.id).is_none()
         };
         let learnable = |chat: IndexedChat| {
-            let context =
-                chat.folder.as_deref().and_then(|folder| config.context_of(Path::new(folder), &api.environment));
+            let context = chat.folder.as_deref().and_then(|folder| api.context_of(config, Path::new(folder)));
             let (project, context) = (projects.of(&chat), context.map(str::to_owned));
             Chat { id: chat.id, events: chat.events, updated: chat.updated, project, context }
         };
