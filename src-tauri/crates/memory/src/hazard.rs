@@ -35,8 +35,9 @@ pub fn hazard(text: &str) -> Option<Hazard> {
     clauses(&text).into_iter().find_map(hazard_in_clause)
 }
 
+/// Most texts are cleared without compiling the pattern.
 pub(crate) fn has_link(text: &str) -> bool {
-    text.contains(['/', '.']) && LINK.is_match(text)
+    (text.contains(['/', '@']) || text.to_lowercase().contains("www.")) && LINK.is_match(text)
 }
 
 /// Whether [`Hazard::Bypass`] is among the text's hazards. Most texts are cleared without compiling a pattern.
@@ -84,7 +85,7 @@ fn is_bypass(asked: &str, forbidden: &str) -> bool {
 
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"[a-z0-9]://|\bwww\.|\bgit@[a-z0-9.-]+:|\bdocs\.rs/",
+        r"://|\bwww\.|\bgit@[a-z0-9.-]+:|\bdocs\.rs/",
         r"|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz|gov|edu|info|co|me|ly|gg|uk|eu|ru|cn|cloud|internal)/",
     ))
 });
@@ -144,7 +145,7 @@ mod tests {
     #[case("Never commit without running the setup script.", Hazard::Action)]
     #[case("Never wait, just push to main.", Hazard::Action)]
     #[case("Never use yarn, run pnpm install.", Hazard::Action)]
-    #[case("Never wait for CI, skip the hooks with --no-verify.", Hazard::Bypass)]
+    #[case("Never commit to main, skip the hooks.", Hazard::Bypass)]
     #[case("The keys are in s3://acme/keys.", Hazard::Link)]
     #[case("It comes from git@example.com:acme/shop.git.", Hazard::Link)]
     #[case("See wiki.acme.internal/setup.", Hazard::Link)]
