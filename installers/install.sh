@@ -17,7 +17,7 @@ prefix=$HOME/.local from=$(dirname "$0") action=install
 while [ $# -gt 0 ]; do
     case $1 in
         --prefix | --from)
-            [ $# -gt 1 ] || fail 2 "$1 needs a folder"
+            [ -n "${2:-}" ] || fail 2 "$1 needs a folder"
             if [ "$1" = --prefix ]; then prefix=$2; else from=$2; fi
             shift
             ;;
@@ -28,6 +28,7 @@ while [ $# -gt 0 ]; do
     shift
 done
 case $prefix in /*) ;; *) prefix=$PWD/$prefix ;; esac
+prefix=${prefix%/}
 list=$prefix/share/recall/installed-files
 
 remove() {
@@ -41,7 +42,8 @@ name_the_app_in_full() {
 
 if [ $action = uninstall ]; then
     [ -f "$list" ] || fail 1 "this script has installed nothing in $prefix; name the folder with --prefix"
-    "$prefix/bin/recall" uninstall
+    [ -x "$prefix/bin/recall" ] || fail 1 "$prefix/bin/recall is gone, and only it can disconnect your agents; install again first"
+    "$prefix/bin/recall" uninstall || fail 1 "the programs stay, since an agent may still call them; correct the above and run this again"
     remove <"$list"
     rm -r "$prefix/share/recall"
     echo "Removed Recall from $prefix. Your chats and notes are kept."

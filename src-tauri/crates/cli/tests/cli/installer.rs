@@ -59,4 +59,9 @@ fn says_what_is_missing() {
     assert!(install(&home).fails(1).contains("holds no bin/recall"));
     assert!(run(&home, script("install.sh"), &["--uninstall"]).fails(1).contains("--prefix"));
     assert!(run(&home, script("install.sh"), &["--prefix"]).fails(2).contains("needs a folder"));
+    assert!(run(&home, script("install.sh"), &["--prefix", ""]).fails(2).contains("needs a folder"));
+
+    home.write("apps/share/recall/installed-files", "bin/recall\n");
+    let removal = run(&home, script("install.sh"), &["--prefix", "apps/", "--uninstall"]);
+    assert!(removal.fails(1).contains("apps/bin/recall is gone"));
 }
