@@ -4,7 +4,7 @@ UI := ui/dist/index.html
 AGENTS := src-tauri/crates/testkit/agents
 PYTHON := target/python/bin
 TOOLS := target/tools/bin
-SHELL_SCRIPTS := $(shell git grep -l '^\#!/bin/sh' -- .ci icons installers scripts)
+SHELL_SCRIPTS := $(shell grep -rlI '^.!/bin/sh' .ci icons installers scripts)
 EXAMPLE := cargo run --locked --package recall-testkit --example
 
 .PHONY: run build install dist test lint check-platforms demo bench prices build-packages test-packages
