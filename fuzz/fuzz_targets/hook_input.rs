@@ -12,7 +12,7 @@ fuzz_target!(init: recall_fuzz::seed("hook_input", recall_fuzz::hook_payloads().
     for agent in Agent::ALL {
         assert_is_reply(hook::silent(agent, payload));
         let Ok(Some(call)) = hook::parse(agent, payload) else { continue };
-        for reply in [HookReply::Note, HookReply::Refuse, HookReply::Continue] {
+        for reply in [HookReply::Note, HookReply::Refuse, HookReply::Continue, HookReply::AddToTask] {
             assert_is_reply(&hook::reply(&call, &reply(call.chat.to_string())));
         }
     }

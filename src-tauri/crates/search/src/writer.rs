@@ -62,10 +62,6 @@ impl Writer {
         self.add_under(chat, (self.fields.title_of, -chat), Preparer::default().prepare_labels(title, card))
     }
 
-    pub fn remove_chunk(&mut self, chunk: i64) -> Result<()> {
-        self.remove(self.fields.chunk, chunk)
-    }
-
     /// The chat is no longer found after the next commit. Its terms stay on disk until [`Self::erase`].
     pub fn remove_chat(&mut self, chat: i64) -> Result<()> {
         self.remove(self.fields.chat, chat)

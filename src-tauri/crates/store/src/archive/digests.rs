@@ -20,12 +20,8 @@ impl Archive {
         Ok(self.digests_where("chat = ?1", [chat.to_string()])?.into_iter().map(|(_, digest)| digest).collect())
     }
 
-    /// What was written since the digest with this key, in order and with their keys.
-    pub fn portable_digests_after(&self, key: i64) -> Result<Vec<(i64, Digest)>> {
-        self.digests_where("key > ?1", [key])
-    }
-
-    /// The titles and cards among those. They decide what a chat is listed and found by.
+    /// The titles and cards written since the digest with this key, in order and with their keys. They decide what a
+    /// chat is listed and found by.
     pub fn labels_after(&self, key: i64) -> Result<Vec<(i64, Digest)>> {
         self.digests_where("key > ?1 AND kind IN (?2, ?3)", (key, Kind::Title.id(), Kind::Card.id()))
     }
