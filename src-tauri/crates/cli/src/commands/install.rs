@@ -109,6 +109,7 @@ pub struct Wording {
     pub would_change: &'static str,
     pub unchanged: &'static str,
     pub about_others: &'static str,
+    pub no_agents: &'static str,
 }
 
 pub const CONNECTING: Wording = Wording {
@@ -116,12 +117,13 @@ pub const CONNECTING: Wording = Wording {
     would_change: "would be updated",
     unchanged: "nothing to change",
     about_others: "`recall install --repoint` takes over what was left alone.",
+    no_agents: "No coding agent has been used on this machine yet. Run one once, then run this again.",
 };
 
 pub fn print(api: &Api, report: &ConnectionReport, wording: &Wording) -> Result<()> {
     let mut out = terminal::stdout();
     if report.roots.is_empty() {
-        writeln!(out, "No coding agent has been used on this machine yet. Run one once, then run this again.")?;
+        writeln!(out, "{}", wording.no_agents)?;
     }
     let place_of = |file: &SettingsChange| api.environment().abbreviate(&file.path);
     let files = report.roots.iter().flat_map(|root| &root.files);

@@ -34,6 +34,7 @@ const DISCONNECTING: Wording = Wording {
     would_change: "would be removed",
     unchanged: "nothing to remove",
     about_others: "What was left alone is not this Recall's. To remove it too, run `recall install --repoint` first.",
+    no_agents: "No coding agent is connected.",
 };
 
 pub fn run(api: &Api, args: Args) -> Result<()> {

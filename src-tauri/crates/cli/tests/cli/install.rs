@@ -263,3 +263,8 @@ fn purging_asks_first_and_deletes_only_what_is_recalls() {
         fs::read_dir(home.join(".agents/recall")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     assert_eq!((left, home.read(".agents/memory/MEMORY.md")), (vec!["recall.db".into()], "notes".to_owned()));
 }
+
+#[test]
+fn uninstall_asks_for_no_agent() {
+    assert!(home().recall(&["uninstall"]).ok().contains("No coding agent is connected"));
+}
