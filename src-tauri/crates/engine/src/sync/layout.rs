@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use recall_core::ChatId;
 use recall_core::digest::Digest;
+use recall_store::archive::Claim;
 use recall_store::portable::{PortableChunk, PortablePolicy};
 use serde::{Deserialize, Serialize};
 
@@ -42,10 +43,23 @@ pub(super) struct Piece {
     pub chat: Option<ChatId>,
     /// It holds the start of the chat.
     pub opens: bool,
+    /// Its machine never had the transcript.
+    #[serde(default)]
+    pub imported: bool,
     /// The pieces of other machines that hold earlier parts of the chat, and so must be taken in first.
     pub after: BTreeMap<String, i64>,
     pub chunks: Vec<PortableChunk>,
     pub digests: Vec<Digest>,
+}
+
+impl Piece {
+    pub(super) fn claim(&self) -> Claim {
+        match (self.opens, self.imported) {
+            (false, _) => Claim::None,
+            (true, false) => Claim::Transcript,
+            (true, true) => Claim::Import,
+        }
+    }
 }
 
 pub(super) fn head(machine: &str) -> String {

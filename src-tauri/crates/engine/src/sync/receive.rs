@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use recall_core::{Result, text};
+use recall_store::archive::Claim;
 use recall_store::portable::Item;
 
 use super::exchange::{DAMAGE_REMEDY, Exchange};
@@ -117,11 +118,12 @@ impl Exchange<'_> {
     }
 
     fn take_in(&mut self, merger: &mut Merger, machine: &str, number: i64, piece: Piece) -> Result<()> {
+        let claim = piece.claim();
         let Some(chat) = piece.chat else { return Ok(()) };
         let parent = piece.chunks.first().and_then(|chunk| chunk.parent.clone());
         for banned in crate::privacy::subject(merger.archive(), &chat, parent.as_ref(), None)?.lineage {
             if merger.archive().is_forgotten(&banned)? {
-                return merger.archive().put_piece(machine, number, None, false);
+                return merger.archive().put_piece(machine, number, None, Claim::None);
             }
         }
         piece.chunks.into_iter().try_for_each(|chunk| merger.add(Item::Chunk(chunk)))?;
@@ -129,7 +131,7 @@ impl Exchange<'_> {
             merger.archive().mark_digest_received(&digest)?;
             merger.add(Item::Digest(digest))?;
         }
-        merger.archive().put_piece(machine, number, Some(&chat), piece.opens)?;
+        merger.archive().put_piece(machine, number, Some(&chat), claim)?;
         if parent.is_none() && self.state.received.insert(chat) {
             self.report.received_chats += 1;
         }

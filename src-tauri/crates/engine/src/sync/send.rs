@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use recall_core::Result;
-use recall_store::archive::Unsent;
+use recall_store::archive::{Claim, Unsent};
 
 use super::exchange::Exchange;
 use super::layout::{self, Piece};
@@ -86,7 +86,7 @@ impl Exchange<'_> {
             match self.archive.chat_of_piece(own, number)? {
                 Some(chat) => self.archive.send_again(&chat)?,
                 None if number == POLICIES => self.state.published_policies = None,
-                None if number <= last => self.archive.put_piece(own, number, None, false)?,
+                None if number <= last => self.archive.put_piece(own, number, None, Claim::None)?,
                 None => {}
             }
         }
@@ -102,7 +102,8 @@ impl Exchange<'_> {
         let opens = self.archive.chunks(key, 0)?.first().is_some_and(|first| part.chunks.contains(&first.number));
         let mut after = self.archive.latest_pieces(&part.chat)?;
         after.retain(|machine, _| *machine != self.state.own && !opens);
-        Ok(Some((Piece { chat: Some(chat.id), opens, after, chunks, digests }, chat.parent.is_some())))
+        let imported = self.archive.sources_of(&part.chat)?.is_empty();
+        Ok(Some((Piece { chat: Some(chat.id), opens, imported, after, chunks, digests }, chat.parent.is_some())))
     }
 
     fn upload(&self, batch: Vec<(Unsent, Piece)>) -> Result<()> {
@@ -112,14 +113,14 @@ impl Exchange<'_> {
         for ((part, piece), number) in batch.into_iter().zip(numbers) {
             let name = layout::piece(own, number);
             objects.push((name.clone(), self.vault.seal(&name, &piece)?));
-            sent.push((part, number, piece.opens));
+            sent.push((part, number, piece.claim()));
         }
         self.vault.remote.put_all(objects)?;
-        for (part, number, opens) in sent {
+        for (part, number, claim) in sent {
             self.archive.dequeue(&part)?;
             // The piece of a chat that was erased during the upload stays marked for blanking.
             if self.archive.chat(&part.chat)?.is_some() {
-                self.archive.put_piece(own, number, Some(&part.chat), opens)?;
+                self.archive.put_piece(own, number, Some(&part.chat), claim)?;
             }
         }
         self.archive.commit()

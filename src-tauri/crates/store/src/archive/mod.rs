@@ -24,7 +24,7 @@ pub use self::learning::{Reading, StoredCandidate};
 pub use self::policies::PolicyKind;
 pub use self::questions::{ModelCall, QuestionState, StoredBatch};
 pub use self::sources::{FlawedSource, KnownSource, SourceRead, SourceTotals};
-pub use self::sync::{KnownMachine, SyncState, Unsent};
+pub use self::sync::{Claim, KnownMachine, SyncState, Unsent};
 use crate::columns::Time;
 use crate::database::{self, Schema};
 

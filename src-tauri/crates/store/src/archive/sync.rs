@@ -13,10 +13,11 @@ use rusqlite::params;
 use super::Archive;
 use crate::columns::{Parsed, Time};
 
-/// The machine that the row of `chats` began on. If several read its start, all of them agree on the least.
-const HOME_MACHINE: &str = "(SELECT min(machine) FROM (
-    SELECT machine FROM chunks WHERE key = (SELECT min(key) FROM chunks WHERE chat = chats.key)
-    UNION ALL SELECT machine FROM sync_pieces WHERE chat = chats.id AND opens))";
+/// The machine that the row of `chats` began on. If several sent its start, all of them agree on the one with the best
+/// [`Claim`], and then on the least.
+const HOME_MACHINE: &str = "coalesce(
+    (SELECT machine FROM sync_pieces WHERE chat = chats.id AND opens ORDER BY opens, machine LIMIT 1),
+    (SELECT machine FROM chunks WHERE key = (SELECT min(key) FROM chunks WHERE chat = chats.key)))";
 
 /// The chunks and digests of this machine that are not queued yet, as rows of the queue.
 const UNQUEUED: &str = "
@@ -24,6 +25,14 @@ const UNQUEUED: &str = "
     WHERE chunks.key > (SELECT last_chunk FROM sync) AND +machine = (SELECT machine FROM archive)
     UNION ALL SELECT chat, 0 FROM digests WHERE key > (SELECT last_digest FROM sync)
     AND NOT EXISTS (SELECT 1 FROM sync_digests AS known WHERE known.chat = digests.chat AND known.made = digests.made)";
+
+/// Whether a piece holds the start of its chat, and how its machine came by that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    None = 0,
+    Transcript = 1,
+    Import = 2,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyncState {
@@ -183,9 +192,9 @@ impl Archive {
     }
 
     /// With no `chat`, the piece is to be blanked.
-    pub fn put_piece(&self, machine: &str, number: i64, chat: Option<&ChatId>, opens: bool) -> Result<()> {
+    pub fn put_piece(&self, machine: &str, number: i64, chat: Option<&ChatId>, claim: Claim) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO sync_pieces VALUES (?1, ?2, ?3, ?4)";
-        self.change(sql, params![machine, number, chat.map(ChatId::to_string), opens])
+        self.change(sql, params![machine, number, chat.map(ChatId::to_string), claim as i64])
     }
 
     pub fn chat_of_piece(&self, machine: &str, number: i64) -> Result<Option<ChatId>> {

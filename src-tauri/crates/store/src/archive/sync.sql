@@ -31,7 +31,7 @@ CREATE TABLE sync_pieces (
     machine TEXT NOT NULL,
     number INTEGER NOT NULL,
     chat TEXT,
-    -- It holds the start of its chat.
+    -- Not 0 if it holds the start of its chat: 1 from a transcript, and 2 from an import.
     opens INTEGER NOT NULL,
     PRIMARY KEY (machine, number)
 ) WITHOUT ROWID;

@@ -61,6 +61,23 @@ fn a_transcript_that_two_machines_have_counts_once_and_belongs_to_one() {
 }
 
 #[test]
+fn a_restored_backup_takes_no_chat_from_the_machine_with_its_transcript() {
+    let (_store, [laptop, server]) = Store::with(["laptop", "server"]);
+    // Each restores the other's chat, so the order of the machines' random ids cannot give the right answer.
+    laptop.claude("code/shop").turn("Plan", "Done.");
+    server.codex("code/blog").turn("Write", "Here.");
+    for machine in [&laptop, &server] {
+        machine.recall(&["export", "--out", "backup"]).ok();
+    }
+    for (machine, other) in [(&laptop, &server), (&server, &laptop)] {
+        machine.recall(&["import", other.join("backup").to_str().unwrap(), "--yes"]).ok();
+    }
+    sync_in_turn(&[&laptop, &server, &laptop]);
+    assert_eq!(chats(&laptop), ["Plan", "Write on server"]);
+    assert_eq!(chats(&server), ["Plan on laptop", "Write"]);
+}
+
+#[test]
 fn a_chat_that_moves_between_machines_stays_in_order() {
     let (_store, [laptop, server, newcomer]) = Store::with(["laptop", "server", "newcomer"]);
     let mut chat = laptop.claude("code/shop");
