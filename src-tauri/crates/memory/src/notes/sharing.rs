@@ -103,17 +103,20 @@ fn commit_at<'repository>(repository: &'repository Repository, name: &str) -> Op
     repository.find_reference(name).and_then(|reference| reference.peel_to_commit()).ok()
 }
 
-fn is_shared(path: &str, bytes: u64) -> bool {
+fn is_shared(path: &str) -> bool {
     let is_plain = |name: &str| {
         let is_one_part = matches!(Path::new(name).components().collect::<Vec<_>>()[..], [Component::Normal(_)]);
         is_one_part && !name.starts_with('.') && !name.contains('\\') && name != indexes::FILE
     };
     let is_markdown = Path::new(path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
-    let is_wanted = path == PROJECTS || (is_markdown && path.split('/').all(is_plain));
-    path == deleted::FILE || (is_wanted && bytes <= LARGEST_NOTE)
+    path == deleted::FILE || path == PROJECTS || (is_markdown && path.split('/').all(is_plain))
 }
 
-/// A file that cannot be read is an error, since its absence would delete it on the other machines.
+fn is_too_large(path: &str, bytes: u64) -> bool {
+    path != deleted::FILE && bytes > LARGEST_NOTE
+}
+
+/// A file that is too large or cannot be read is an error, since its absence would delete it on the other machines.
 fn files_on_disk(folder: &Path) -> Result<Files> {
     let mut files = Files::new();
     for entry in WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".git") {
@@ -121,8 +124,12 @@ fn files_on_disk(folder: &Path) -> Result<Files> {
         let name = path.strip_prefix(folder)?.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>();
         let size = path.metadata().ok().filter(fs::Metadata::is_file).map(|file| file.len());
         if let Some((name, size)) = name.map(|parts| parts.join("/")).zip(size)
-            && is_shared(&name, size)
+            && is_shared(&name)
         {
+            if is_too_large(&name, size) {
+                return Err(Error::refused(format!("{} is larger than 1 MB", path.display()))
+                    .hint("shorten it, or move it out of the notes folder"));
+            }
             files.insert(name, fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?);
         }
     }
@@ -139,7 +146,7 @@ fn files_in(repository: &Repository, commit: &Commit<'_>) -> Result<Files> {
     })?;
     let (objects, mut files) = (repository.odb()?, Files::new());
     for (path, blob) in blobs {
-        if is_shared(&path, objects.read_header(blob)?.0 as u64) {
+        if is_shared(&path) && !is_too_large(&path, objects.read_header(blob)?.0 as u64) {
             files.insert(path, repository.find_blob(blob)?.content().to_vec());
         }
     }

@@ -72,6 +72,18 @@ fn a_remote_that_was_started_afresh_deletes_nothing() {
     assert_eq!(rules(&laptop).len(), 4);
 }
 
+#[test]
+fn a_note_that_grows_too_large_is_not_taken_for_deleted() {
+    let (laptop, server) = (home(), home());
+    write_style(&laptop);
+    share(&[&laptop, &server]);
+    sync_in_turn(&[&laptop, &server]);
+    laptop.write(STYLE, laptop.read(STYLE) + &"A pasted log.\n".repeat(80_000));
+    assert!(laptop.recall(&["sync"]).fails(1).contains("style.md is larger than 1 MB"));
+    sync(&server);
+    assert_eq!(rules(&server).len(), 3);
+}
+
 #[cfg(unix)]
 #[test]
 fn only_notes_are_taken_from_the_remote() {
