@@ -17,6 +17,8 @@ const BRANCH: &str = "refs/heads/recall-notes";
 const GIT_PATIENCE: Duration = Duration::from_mins(2);
 const EDITING_PAUSE: Duration = Duration::from_mins(1);
 
+const SECRETS_SENT: &str = "The notes on the git remote seem to hold a secret. `recall memory secrets` shows where.";
+
 /// Each further attempt follows a push of another machine.
 const ATTEMPTS: u32 = 5;
 
@@ -70,6 +72,7 @@ impl Api {
             let lease = format!("--force-with-lease={BRANCH}:{}", expected.as_deref().unwrap_or_default());
             let Err(error) = self.git(&["push", "--quiet", &lease, "--", remote, &format!("{ours}:{BRANCH}")]) else {
                 report.sent_notes = true;
+                report.notices.extend((!self.note_secrets().is_empty()).then(|| SECRETS_SENT.to_owned()));
                 return sharing::agree(folder, &ours);
             };
             (shared, attempt) = (self.shared_commit(remote)?, attempt + 1);

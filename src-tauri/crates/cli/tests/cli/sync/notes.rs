@@ -84,6 +84,16 @@ fn a_note_that_grows_too_large_is_not_taken_for_deleted() {
     assert_eq!(rules(&server).len(), 3);
 }
 
+#[test]
+fn a_secret_in_the_pushed_notes_is_pointed_out() {
+    let laptop = home();
+    write_style(&laptop);
+    share(&[&laptop]);
+    assert!(sync(&laptop)["notices"][0].is_null());
+    edit(&laptop, "tabs", concat!("ghp_", "Zq7Xk2Lm9Pv4Rt8Wb3Nc6Yd1Hf5Jg0SaEuTo"));
+    assert!(sync(&laptop)["notices"][0].as_str().unwrap().contains("recall memory secrets"));
+}
+
 #[cfg(unix)]
 #[test]
 fn only_notes_are_taken_from_the_remote() {
