@@ -236,6 +236,12 @@ fn planted_text_reaches_no_agent_until_it_is_released() {
     assert_eq!(home.recall(&release).ok(), "Released 1 passage.\n");
     assert!(as_agent(&show).ok().contains("zqwalrus"));
     assert_eq!(home.recall(&["memory", "held", "--json"]).json(), json!([]));
+
+    let other = crate::home();
+    home.recall(&["export", "--out", "backup"]).ok();
+    let mut import = other.recall_command(&["import", "--yes"]);
+    import.arg(home.join("backup")).env("CLAUDE_CODE_SESSION_ID", "other");
+    assert!(Ran::of(&mut import, b"").fails(1).contains("not for agents"));
 }
 
 #[test]

@@ -116,6 +116,9 @@ impl Api {
     }
 
     pub fn import(&self, plan: ImportPlan, now: &ZonedDateTime) -> Result<ImportReport> {
+        if plan.report.released_passages > 0 {
+            self.refuse_agents().context("the bundle releases held text")?;
+        }
         let ImportPlan { report: preview, mut input, notes, catalog } = plan;
         let ImportReport { path, kind, made_by, made_at, .. } = preview;
         let mut report = ImportReport { path, kind, made_by, made_at, applied: true, ..ImportReport::default() };

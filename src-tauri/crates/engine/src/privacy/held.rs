@@ -150,7 +150,7 @@ impl Api {
         Ok(held)
     }
 
-    fn refuse_agents(&self) -> Result<()> {
+    pub(crate) fn refuse_agents(&self) -> Result<()> {
         if self.is_called_by_agent() {
             return Err(Error::refused("held text is not for agents to read or release")
                 .hint("run this in a terminal of your own"));
