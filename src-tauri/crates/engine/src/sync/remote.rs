@@ -47,6 +47,7 @@ impl Location {
         let wrong = || Error::invalid("that names no store").hint("give s3://BUCKET[/PREFIX], or a folder");
         let store = settings.store.as_deref().map(str::trim).filter(|store| !store.is_empty()).ok_or_else(wrong)?;
         let (name, prefix) = match store.split_once("://") {
+            None if is_address(store) => return Err(wrong()),
             None => return Ok(Self::Folder(environment.expand(store))),
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("s3") => rest.split_once('/').unwrap_or((rest, "")),
             Some(_) => return Err(wrong()),
@@ -71,6 +72,11 @@ impl Location {
             access_key_id: plain(access_key_id),
         }))
     }
+}
+
+/// Such as `host:/path` or `s3:/bucket`, which as a folder no other machine would see. `C:` is a drive.
+fn is_address(store: &str) -> bool {
+    store.split_once(':').is_some_and(|(start, _)| start.len() > 1 && !start.contains(['/', '\\']))
 }
 
 fn plain(word: Secret) -> String {

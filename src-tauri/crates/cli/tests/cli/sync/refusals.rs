@@ -43,6 +43,8 @@ fn a_store_that_is_named_wrongly_changes_nothing() {
         (&["join", "~/missing"], 1, "is not there"),
         (&["join", "~"], 1, "no store of Recall's"),
         (&["setup", "ftp://history"], 2, "names no store"),
+        (&["setup", "me@devbox:/srv/recall"], 2, "names no store"),
+        (&["setup", "s3:/history"], 2, "names no store"),
         (&["setup", "s3://history"], 2, "--endpoint"),
         (&["setup", "s3://history", "--endpoint", "http://127.0.0.1:9"], 2, "--access-key-id"),
         (&["setup", "s3://history", "--endpoint", "http://127.0.0.1:9", "--access-key-id", "me"], 2, "the secret"),
