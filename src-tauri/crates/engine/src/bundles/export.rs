@@ -26,6 +26,7 @@ use super::CATALOG;
 use crate::Api;
 use crate::chats::{ChatQuery, ShowOptions};
 use crate::indexing::{IndexOptions, IndexingLock};
+use crate::privacy::without_links;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
 pub struct ExportReport {
@@ -60,7 +61,7 @@ impl Api {
         mut progress: impl FnMut(usize, usize),
     ) -> Result<ExportReport> {
         let (filter, path) = (self.chat_filter(query, now)?, self.environment.expand(out));
-        if path.starts_with(&self.places.notes) {
+        if without_links(&path).starts_with(without_links(&self.places.notes)) {
             return Err(Error::invalid("an export in the notes folder would be read as notes").hint("put it elsewhere"));
         }
         let mut bundle = BundleWriter::create(&path)?;

@@ -40,7 +40,7 @@ fn starting_folders(chats: &[IndexedChat], home: &Path) -> BTreeSet<String> {
 }
 
 /// Resolves the links in as much of `folder` as exists, since a chat can outlive the folder that it ran in.
-fn without_links(folder: &Path) -> PathBuf {
+pub(crate) fn without_links(folder: &Path) -> PathBuf {
     let resolve = |ancestor: &Path| {
         let rest = folder.strip_prefix(ancestor).ok()?;
         Some(dunce::canonicalize(ancestor).ok()?.iter().chain(rest).collect())

@@ -28,6 +28,7 @@ const REPOSITORY_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON
 impl Api {
     /// Names the git remote of the notes, once it has answered. `None` stops syncing them.
     pub fn set_notes_remote(&self, remote: Option<&str>) -> Result<()> {
+        self.refuse_an_agent("choosing where notes go")?;
         let absolute = |remote: &str| match self.environment.expand(remote) {
             folder if folder.is_dir() && !remote.is_empty() => folder.display().to_string(),
             _ => remote.to_owned(),

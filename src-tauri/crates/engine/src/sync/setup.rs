@@ -32,6 +32,11 @@ impl SyncChoice {
 impl Api {
     /// Starts a store under a new key, or under the one in the variable that the choice names. Gives the key's place.
     pub fn set_up_sync(&self, choice: &SyncChoice) -> Result<KeySource> {
+        self.refuse_an_agent("setting up sync")?;
+        if let Some(store) = self.config()?.sync.store {
+            return Err(Error::refused(format!("sync is set up already, with {store}"))
+                .hint("to leave that store for a new one, run `recall sync off` first"));
+        }
         if let Location::Folder(folder) = Location::of(&choice.settings, &self.environment)? {
             private::create_folder(&folder)?;
         }
@@ -49,6 +54,7 @@ impl Api {
 
     /// Joins a store with the key that `ask` gives, unless the choice names a variable. Gives the key's place.
     pub fn join_sync(&self, choice: &SyncChoice, ask: impl FnOnce() -> Result<String>) -> Result<KeySource> {
+        self.refuse_an_agent("joining a store")?;
         let marker = Marker::expect(&self.remote_of(choice)?)?;
         let key = self.key_in_variable(&choice.settings).unwrap_or_else(|| Key::parse(&ask()?))?;
         marker.check(&key)?;
@@ -63,14 +69,20 @@ impl Api {
 
     /// The key, for the person to take to another machine.
     pub fn sync_key(&self) -> Result<Secret> {
-        if self.is_called_by_agent() {
-            return Err(Error::refused("the sync key is not shown inside a chat").hint("run this in a terminal"));
-        }
+        self.refuse_an_agent("showing the sync key")?;
         let settings = self.config()?.sync;
         if settings.store.is_none() {
             return Err(super::not_set_up());
         }
         Ok(self.kept_key(&settings, &self.joined_store()?)?.secret().clone())
+    }
+
+    /// Only the person decides where their history goes.
+    pub(super) fn refuse_an_agent(&self, action: &str) -> Result<()> {
+        if self.is_called_by_agent() {
+            return Err(Error::refused(format!("{action} is refused inside a chat")).hint("run this in a terminal"));
+        }
+        Ok(())
     }
 
     pub(super) fn open_vault(&self, settings: &SyncSettings) -> Result<Vault> {

@@ -156,6 +156,16 @@ fn a_filtered_export_holds_only_its_chats_and_no_export_holds_a_key() {
 }
 
 #[test]
+fn an_export_stays_out_of_the_notes_by_any_path() {
+    let home = home();
+    home.write(".agents/memory/global/style.md", "Short lines.\n");
+    home.write("code/README", "");
+    for out in [".agents/memory/backup", "code/../.agents/memory/backup"] {
+        assert!(home.recall(&["export", "--out", out]).fails(2).contains("read as notes"));
+    }
+}
+
+#[test]
 fn an_export_is_of_one_moment() {
     let (old, new) = (home(), home());
     let (mut one, mut two) = (old.claude("code/shop"), old.claude("code/blog"));

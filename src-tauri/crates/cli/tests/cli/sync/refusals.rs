@@ -27,11 +27,11 @@ fn a_wrong_key_is_refused_and_the_right_one_is_taken_however_it_was_saved() {
     assert!(laptop.recall(&["sync", "status", "--json"]).json()["problem"].is_null());
     assert_eq!(sync(&laptop)["sent_chats"], 1);
     assert!(!laptop.read(".agents/recall/config.toml").contains(&store.key));
-    assert!(
-        Ran::of(laptop.recall_command(&["sync", "key"]).env("CLAUDE_CODE_SESSION_ID", "1"), b"")
-            .fails(1)
-            .contains("inside a chat")
-    );
+    for command in [&["key"][..], &["setup", "other"], &["join", "other"], &["notes", "other"]] {
+        let ran = Ran::of(laptop.recall_command(&["sync"]).args(command).env("CLAUDE_CODE_SESSION_ID", "1"), b"");
+        assert!(ran.fails(1).contains("inside a chat"));
+    }
+    assert!(laptop.recall(&["sync", "setup", "other"]).fails(1).contains("recall sync off"));
 }
 
 #[test]
