@@ -22,6 +22,9 @@ pub fn in_the_tray(subject: &Subject) -> Result<Vec<Figure>> {
     let program = subject.app.as_ref().context("no app was given")?;
     subject.home.write(".agents/recall/config.toml", "[app]\nsetup_done = true\n");
     subject.index()?;
+    // Until every chat has its card and its links, the app has work to do and is not idle.
+    subject.run(&["recap", "--all"])?;
+    subject.run(&["links"])?;
     let desktop = Desktop::start().context("this machine lacks a part of the desktop")?;
     let app = Service::start(&mut desktop.command(&subject.home, program));
     desktop.tray().wait_for("Quit");

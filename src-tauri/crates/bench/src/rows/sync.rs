@@ -17,8 +17,9 @@ pub fn through_a_folder(subject: &Subject) -> Result<Vec<Figure>> {
     on_other(&["sync", "join", store, "--key", "file"], &subject.run(&["sync", "key"])?.stdout)?;
 
     let (sent, received) = (subject.run(&["sync", "--json"])?, on_other(&["sync", "--json"], "")?);
+    // An earlier row may have added a chat.
     let chats = subject.history.chats.len() as u64;
-    ensure!(number(&received, "received_chats")? == chats, "not all {chats} chats arrived: {}", received.stdout);
+    ensure!(number(&received, "received_chats")? >= chats, "not all {chats} chats arrived: {}", received.stdout);
 
     let idle = subject.median(|| Ok(subject.run(&["sync"])?.time))?;
     let idle_requests = number(&subject.run(&["sync", "--json"])?, "requests")?;

@@ -117,7 +117,9 @@ fn a_call_that_a_fork_repeats_counts_once_and_for_the_original() {
     home.recall(&["index"]).ok();
 
     let owners = Api::new(Environment::in_home(home.path())).read_index(|index| {
-        index.calls(None, None)?.calls.iter().map(|call| Ok(index.chat(call.chat)?.unwrap().id.to_string())).collect()
+        let mut chats = Vec::new();
+        index.each_call(None, None, |call, _| chats.push(call.chat))?;
+        chats.into_iter().map(|chat| Ok(index.chat(chat)?.unwrap().id.to_string())).collect()
     });
     let mut owners: Vec<String> = owners.unwrap();
     owners.sort();

@@ -187,7 +187,9 @@ fn index(api: &Api, rebuild: bool) {
 
 fn answers(api: &Api, chat: &Transcript) -> (ChatView, ChatView, usize) {
     let show = |tools| api.show(&chat.id(), ShowOptions { tools }, &TimeZone::UTC).unwrap();
-    (show(false), show(true), api.read_index(|index| index.calls(None, None)).unwrap().calls.len())
+    let mut calls = 0;
+    api.read_index(|index| index.each_call(None, None, |_, _| calls += 1)).unwrap();
+    (show(false), show(true), calls)
 }
 
 proptest! {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
 use jiff::{ToSpan, ZonedDateTime};
-use recall_core::{Result, prices};
+use recall_core::{Error, Result, prices};
 use recall_store::archive::Archive;
 use recall_store::index::{ChatFilter, ChatKey, Index, IndexedChat};
 use serde::{Deserialize, Serialize};
@@ -89,7 +89,11 @@ impl Api {
         let overrides = self.config()?.prices;
         self.catch_up()?;
         self.read_index(|index| {
-            let family = Family::read(index)?;
+            let (family, mut cells) = std::thread::scope(|scope| {
+                let family = scope.spawn(|| Family::read(&Index::open(&self.places)?));
+                let cells = spend::cells(index, &filter, &overrides, now.time_zone());
+                Ok::<_, Error>((family.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, cells?))
+            })?;
             let wanted = ChatFilter { agent: filter.agent, project: filter.project.clone(), ..ChatFilter::default() };
             let is_everything = wanted == ChatFilter::default() && only.is_none();
             let wanted: BTreeSet<ChatKey> =
@@ -99,7 +103,10 @@ impl Api {
                 let is_asked_for = only.as_ref().is_none_or(|only| family.lineage(chat).any(|own| own.key == only.key));
                 (is_everything || (wanted.contains(&top) && is_asked_for)).then_some(top)
             };
-            let mut cells = spend::cells(&index.calls(filter.since, filter.until)?, owner, &overrides, now.time_zone());
+            cells.retain_mut(|cell| {
+                cell.chat = cell.chat.and_then(owner);
+                cell.chat.is_some()
+            });
             if is_everything {
                 cells.extend(self.own_cells(&filter, now)?);
             }

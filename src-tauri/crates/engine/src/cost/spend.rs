@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use recall_core::Result;
 use recall_core::event::Tokens;
 use recall_core::prices::{Price, Rates, surcharge};
-use recall_store::index::{Calls, ChatKey};
+use recall_store::index::{ChatFilter, ChatKey, Index};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use ts_rs::TS;
@@ -81,22 +82,28 @@ pub(super) struct Cell {
     pub spend: Spend,
 }
 
-/// `owner` names the chat that pays for a chat's calls, or nothing to leave them out.
+/// What the chats spent between two moments.
 pub(super) fn cells(
-    calls: &Calls,
-    owner: impl Fn(ChatKey) -> Option<ChatKey>,
+    index: &Index,
+    filter: &ChatFilter,
     overrides: &BTreeMap<String, Rates>,
     zone: &TimeZone,
-) -> Vec<Cell> {
-    let prices: Vec<Option<Price>> = calls.models.iter().map(|model| Price::of(model, overrides)).collect();
+) -> Result<Vec<Cell>> {
+    let mut models: FxHashMap<usize, (String, Option<Price>)> = FxHashMap::default();
     let mut sums: FxHashMap<(ChatKey, usize, Date), Spend> = FxHashMap::default();
-    for call in calls.calls.iter().filter(|call| call.tokens.total() > 0) {
-        let dollars = |price: &Price| price.dollars(&call.tokens, call.at) * surcharge(call.fast, call.us_only);
-        let spend = Spend::new(&call.tokens, prices[call.model].as_ref().map(dollars));
-        sums.entry((call.chat, call.model, zone.to_datetime(call.at).date())).or_default().add(&spend);
-    }
-    let cell = |((chat, model, day), spend): ((ChatKey, usize, Date), Spend)| {
-        Some(Cell { chat: Some(owner(chat)?), model: calls.models[model].clone(), day, spend })
+    index.each_call(filter.since, filter.until, |call, name| {
+        if call.tokens.total() > 0 {
+            let (_, price) = models.entry(call.model).or_insert_with(|| (name.to_owned(), Price::of(name, overrides)));
+            let dollars = |price: &Price| price.dollars(&call.tokens, call.at) * surcharge(call.fast, call.us_only);
+            let spend = Spend::new(&call.tokens, price.as_ref().map(dollars));
+            sums.entry((call.chat, call.model, zone.to_datetime(call.at).date())).or_default().add(&spend);
+        }
+    })?;
+    let cell = |((chat, model, day), spend): ((ChatKey, usize, Date), Spend)| Cell {
+        chat: Some(chat),
+        model: models[&model].0.clone(),
+        day,
+        spend,
     };
-    sums.into_iter().filter_map(cell).collect()
+    Ok(sums.into_iter().map(cell).collect())
 }

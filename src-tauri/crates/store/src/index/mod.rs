@@ -19,7 +19,7 @@ pub use self::digests::Labels;
 pub use self::events::Chunk;
 pub use self::folders::FolderGroup;
 pub use self::links::{KeptLinks, Wrote};
-pub use self::usage::{Call, Calls};
+pub use self::usage::Call;
 pub use self::work::{ChatCommit, EditedFile};
 pub use self::write::{ChatRow, Followed, IndexWriter, Origin, PackedDecoder, PackedEvents};
 use crate::database::{self, Schema};

@@ -3,24 +3,15 @@
 //! Invariant: repeats are stored and only settled when read, so neither the order of indexing nor forgetting a chat
 //! can change who owns a call.
 
-use std::collections::hash_map::Entry;
-
 use jiff::Timestamp;
 use recall_core::Result;
 use recall_core::event::{Event, EventKind, Tokens};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{ChatKey, Index};
 use crate::columns::{Time, bounds, damage};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Calls {
-    pub models: Vec<String>,
-    /// In no particular order.
-    pub calls: Vec<Call>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Call {
@@ -28,7 +19,7 @@ pub struct Call {
     pub chat: ChatKey,
     /// The chat's last moment, where the agent records no times.
     pub at: Timestamp,
-    /// A position in [`Calls::models`].
+    /// Equal for calls to the same model. Models are numbered from 0.
     pub model: usize,
     pub tokens: Tokens,
     pub fast: bool,
@@ -54,72 +45,94 @@ struct PackedCall {
 }
 
 impl Index {
-    /// Each model call of the period, once. Of its repeats, the largest counts.
-    pub fn calls(&self, since: Option<Timestamp>, until: Option<Timestamp>) -> Result<Calls> {
+    /// Gives `visit` each model call of the period, once, with its model's name. Of its repeats, the largest counts.
+    ///
+    /// The calls are read twice, so that only the few that repeat need to be held.
+    pub fn each_call(
+        &self,
+        since: Option<Timestamp>,
+        until: Option<Timestamp>,
+        mut visit: impl FnMut(&Call, &str),
+    ) -> Result<()> {
+        let _one_moment =
+            self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?;
+        let (since, until) = bounds(since, until);
+        let (owners, repeated) = (self.owners(since)?, self.repeated_calls(since)?);
+        let mut visit = |call: &Call, names: &[String]| {
+            if (since..=until).contains(&call.at.as_millisecond()) {
+                visit(call, &names[call.model]);
+            }
+        };
+        let (mut names, mut claims) = (Vec::new(), FxHashMap::<u64, Claim>::default());
+        self.each_packed(since, |chat, packed| {
+            let Some(owner) = owners.get(&chat) else { return };
+            let models: Vec<usize> = packed.models.iter().map(|model| position(&mut names, model)).collect();
+            for PackedCall { identity, at, model, tokens, fast, us_only } in packed.calls {
+                let Some(&model) = models.get(model) else { continue };
+                let at = at.and_then(|at| Timestamp::from_millisecond(at).ok()).unwrap_or(owner.updated);
+                let call = Call { chat, at, model, tokens, fast, us_only };
+                if repeated.contains(&identity) {
+                    let claim = Claim { rank: owner.rank, call };
+                    claims.entry(identity).and_modify(|earlier| earlier.settle(claim)).or_insert(claim);
+                } else {
+                    visit(&call, &names);
+                }
+            }
+        })?;
+        claims.values().for_each(|claim| visit(&claim.call, &names));
+        Ok(())
+    }
+
+    fn owners(&self, since: i64) -> Result<FxHashMap<ChatKey, Owner>> {
         // An original comes before its forks, so it is the first to claim a call.
         let mut chats = self.connection.prepare_cached(
             "SELECT key, updated FROM chats WHERE updated >= ?1 ORDER BY forked_from IS NOT NULL, begun, id",
         )?;
-        let (since, until) = bounds(since, until);
-        let mut owners = FxHashMap::default();
-        for (rank, chat) in
-            chats.query_map([since], |row| Ok((row.get::<_, i64>(0)?, row.get::<_, Time>(1)?)))?.enumerate()
-        {
-            let (key, updated) = chat?;
-            owners.insert(key, Owner { rank, key: ChatKey(key), updated: updated.0 });
-        }
+        let rows = chats.query_map([since], |row| Ok((ChatKey(row.get(0)?), row.get::<_, Time>(1)?.0)))?;
+        let owner = |(rank, row): (usize, rusqlite::Result<(ChatKey, Timestamp)>)| {
+            row.map(|(key, updated)| (key, Owner { rank, updated }))
+        };
+        Ok(rows.enumerate().map(owner).collect::<rusqlite::Result<_>>()?)
+    }
 
-        let mut tally = Tally::default();
+    fn repeated_calls(&self, since: i64) -> Result<FxHashSet<u64>> {
+        let mut identities = Vec::new();
+        self.each_packed(since, |_, packed| identities.extend(packed.calls.iter().map(|call| call.identity)))?;
+        identities.sort_unstable();
+        Ok(identities.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect())
+    }
+
+    fn each_packed(&self, since: i64, mut visit: impl FnMut(ChatKey, Packed<'_>)) -> Result<()> {
         let sql = "SELECT chat, packed FROM usage WHERE last_at IS NULL OR last_at >= ?1";
         let mut statement = self.connection.prepare_cached(sql)?;
         let mut rows = statement.query([since])?;
         while let Some(row) = rows.next()? {
-            if let Some(owner) = owners.get(&row.get::<_, i64>(0)?) {
-                tally.add(owner, postcard::from_bytes(row.get_ref(1)?.as_blob()?).map_err(damage)?);
-            }
+            visit(ChatKey(row.get(0)?), postcard::from_bytes(row.get_ref(1)?.as_blob()?).map_err(damage)?);
         }
-        tally.found.calls.retain(|call| (since..=until).contains(&call.at.as_millisecond()));
-        Ok(tally.found)
+        Ok(())
     }
 }
 
 struct Owner {
-    /// Of two chats that hold one call, the one with the lower rank made it.
     rank: usize,
-    key: ChatKey,
     updated: Timestamp,
 }
 
-#[derive(Default)]
-struct Tally {
-    found: Calls,
-    /// For each call, its position in `found` and its owner's rank.
-    seen: FxHashMap<u64, (u32, u32)>,
+/// One chat's copy of a call that repeats.
+#[derive(Clone, Copy)]
+struct Claim {
+    /// Of two chats that hold one call, the one with the lower rank made it.
+    rank: usize,
+    call: Call,
 }
 
-impl Tally {
-    fn add(&mut self, owner: &Owner, packed: Packed<'_>) {
-        let models: Vec<usize> = packed.models.iter().map(|model| position(&mut self.found.models, model)).collect();
-        for PackedCall { identity, at, model, tokens, fast, us_only } in packed.calls {
-            let Some(&model) = models.get(model) else { continue };
-            let at = at.and_then(|at| Timestamp::from_millisecond(at).ok()).unwrap_or(owner.updated);
-            let call = Call { chat: owner.key, at, model, tokens, fast, us_only };
-            match self.seen.entry(identity) {
-                Entry::Vacant(unseen) => {
-                    unseen.insert((self.found.calls.len() as u32, owner.rank as u32));
-                    self.found.calls.push(call);
-                }
-                Entry::Occupied(mut seen) => {
-                    let (place, rank) = seen.get_mut();
-                    let kept = &mut self.found.calls[*place as usize];
-                    let largest = std::cmp::max_by_key(kept.tokens, tokens, Tokens::total);
-                    if (owner.rank as u32) < *rank {
-                        (*kept, *rank) = (call, owner.rank as u32);
-                    }
-                    kept.tokens = largest;
-                }
-            }
+impl Claim {
+    fn settle(&mut self, other: Self) {
+        let largest = std::cmp::max_by_key(self.call.tokens, other.call.tokens, Tokens::total);
+        if other.rank < self.rank {
+            *self = other;
         }
+        self.call.tokens = largest;
     }
 }
 
