@@ -9,7 +9,7 @@ use recall_core::digest::{Author, Body, Digest, Exploration, Kind};
 use recall_core::{ChatId, Config, Result, text};
 use recall_memory::digest::exploration::{best_match, exploration, names};
 use recall_store::archive::Archive;
-use recall_store::index::{ChatFilter, IndexedChat};
+use recall_store::index::IndexedChat;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -116,7 +116,7 @@ impl Api {
 
     /// Newest first.
     pub(super) fn explorers(&self) -> Result<Vec<IndexedChat>> {
-        let mut all = self.read_index(|index| index.chats(&ChatFilter { subagents: true, ..ChatFilter::default() }))?;
+        let mut all = self.read_index(|index| index.typed_subagents())?;
         all.retain(|chat| chat.subagent_type.as_deref().is_some_and(chats::is_explorer));
         Ok(all)
     }

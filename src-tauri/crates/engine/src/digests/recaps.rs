@@ -1,6 +1,5 @@
 //! Recap cards and titles. A card is extracted when it is asked for or by the engine's job, never while indexing.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
@@ -139,7 +138,7 @@ impl Api {
     /// Makes the missing cards and writes the index file. `progress` gets how many are made, and of how many.
     pub fn recap_all(&self, now: &ZonedDateTime, progress: impl Fn(usize, usize)) -> Result<RecapsMade> {
         self.scan_briefly(now.timestamp())?;
-        let made = self.extract_cards(&self.chats_without_cards()?, progress)?;
+        let made = self.extract_cards(&self.read_index(Index::chats_without_cards)?, progress)?;
         let lock = IndexingLock::wait(&self.places)?;
         self.keep_cards(&lock, &made)?;
         let chats = self.write_index_file(&lock, now.time_zone())?;
@@ -193,7 +192,7 @@ impl Api {
             return Ok(());
         }
         self.keep_explorations(now.timestamp())?;
-        let mut chats = self.chats_without_cards()?;
+        let mut chats = self.read_index(Index::chats_without_cards)?;
         chats.retain(|chat| is_finished(chat, now.timestamp()));
         chats.truncate(CARDS_AT_A_TIME);
         if chats.is_empty() {
@@ -203,14 +202,6 @@ impl Api {
         let Some(lock) = IndexingLock::within(&self.places, Duration::from_secs(1))? else { return Ok(()) };
         self.keep_cards(&lock, &made)?;
         self.write_index_file(&lock, now.time_zone()).map(drop)
-    }
-
-    /// Newest first.
-    fn chats_without_cards(&self) -> Result<Vec<IndexedChat>> {
-        self.read_index(|index| {
-            let carded: HashSet<ChatKey> = index.carded_chats()?.into_iter().collect();
-            Ok(index.chats(&ChatFilter::default())?.into_iter().filter(|chat| !carded.contains(&chat.key)).collect())
-        })
     }
 
     /// A short chat goes on being listed by its prompt, which says as much as a headline would.

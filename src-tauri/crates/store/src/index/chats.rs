@@ -9,6 +9,10 @@ use rusqlite::{Row, params};
 use super::{ChatKey, Index};
 use crate::columns::{Parsed, Time, bounds};
 
+/// Not a subagent, or one whose parent is not indexed and that would otherwise be listed nowhere.
+pub(super) const IS_LISTED: &str = "(parent IS NULL
+    OR NOT EXISTS (SELECT 1 FROM chats AS parents WHERE parents.id = chats.parent AND parents.events > 0))";
+
 const COLUMNS: &str = "key, id, root, \
                        coalesce((SELECT name FROM labels WHERE chat = key), title, \
                                 (SELECT headline FROM labels WHERE chat = key), \
@@ -122,14 +126,12 @@ impl Index {
         filter: &ChatFilter,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        // A subagent whose parent is not indexed would otherwise be listed nowhere.
         let sql = format!(
             "SELECT {columns} FROM chats
              WHERE events > 0 AND updated >= ?1 AND started <= ?2 AND (?3 IS NULL OR agent = ?3)
                AND (?4 IS NULL OR project = ?4 COLLATE NOCASE OR folder = ?4
                     OR substr(folder, 1, length(?4) + 1) IN (?4 || '/', ?4 || '\\'))
-               AND (?5 OR parent IS NULL OR NOT EXISTS (SELECT 1 FROM chats AS parents
-                                                        WHERE parents.id = chats.parent AND parents.events > 0))
+               AND (?5 OR {IS_LISTED})
              ORDER BY updated DESC, id LIMIT ?6"
         );
         let (since, until) = bounds(filter.since, filter.until);

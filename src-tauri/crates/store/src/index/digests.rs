@@ -4,7 +4,8 @@ use recall_core::Result;
 use recall_core::digest::Card;
 use rusqlite::params;
 
-use super::{ChatKey, Index, IndexWriter};
+use super::chats::IS_LISTED;
+use super::{ChatKey, Index, IndexWriter, IndexedChat};
 
 /// The words that the person or a model gave a chat.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,10 +42,15 @@ impl Index {
         Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
     }
 
-    /// The chats whose extracted card covers all of their events.
-    pub fn carded_chats(&self) -> Result<Vec<ChatKey>> {
-        let sql = "SELECT chat FROM cards JOIN chats ON key = chat WHERE cards.events = chats.events";
-        self.rows(sql, [], |row| row.get(0).map(ChatKey))
+    /// The chats that have no card, or have grown since it was made. Newest first, and without subagents.
+    pub fn chats_without_cards(&self) -> Result<Vec<IndexedChat>> {
+        let has_card = "EXISTS (SELECT 1 FROM cards WHERE cards.chat = chats.key AND cards.events = chats.events)";
+        self.chats_where(&format!("{IS_LISTED} AND NOT {has_card} ORDER BY updated DESC, id"), [])
+    }
+
+    /// The subagents whose type is known, newest first.
+    pub fn typed_subagents(&self) -> Result<Vec<IndexedChat>> {
+        self.chats_where("subagent_type IS NOT NULL ORDER BY updated DESC, id", [])
     }
 }
 
