@@ -10,6 +10,7 @@ mod dates;
 mod directory;
 mod document;
 pub mod embeddings;
+mod merges;
 mod passage;
 mod query;
 mod rank;

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use recall_core::{Context, Error, Result};
 use recall_store::private;
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, NoMergePolicy};
+use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::schema::Field;
 use tantivy::{Index, IndexWriter, SegmentReader, TantivyDocument, Term};
 
 use crate::directory::{LARGEST_UNSYNCED_FILE, PrivateDirectory};
 use crate::document::{Document, Preparer};
+use crate::merges::SmallMerges;
 use crate::schema::{self, Counted, Fields};
 
 const MEMORY_BUDGET: usize = 48 << 20;
@@ -166,21 +167,16 @@ impl Writer {
     }
 
     fn running(&mut self) -> Result<&mut IndexWriter> {
-        let writer = self.running.take().map_or_else(|| start(&self.index), Ok).context(CANNOT_WRITE)?;
+        let writer = self.running.take().map_or_else(|| start(&self.index, &self.folder), Ok).context(CANNOT_WRITE)?;
         Ok(self.running.insert(writer))
     }
 }
 
-fn start(index: &Index) -> tantivy::Result<IndexWriter> {
+fn start(index: &Index, folder: &Path) -> tantivy::Result<IndexWriter> {
     index.tokenizers().register(schema::COUNTED, Counted);
     let options = IndexWriterOptions::builder().memory_budget_per_thread(MEMORY_BUDGET).num_merge_threads(1).build();
     let writer = index.writer_with_options(options)?;
-    // Segments merge only with others of their size, so that the commit of one turn never rewrites a large one.
-    let mut policy = LogMergePolicy::default();
-    policy.set_min_layer_size(4);
-    policy.set_level_log_size(2.0);
-    policy.set_del_docs_ratio_before_merge(0.5);
-    writer.set_merge_policy(Box::new(policy));
+    writer.set_merge_policy(Box::new(SmallMerges::new(folder.to_owned())));
     Ok(writer)
 }
 
