@@ -137,9 +137,8 @@ fn the_config_chooses_the_agents_and_a_wrong_one_stops_indexing() {
     assert_eq!(listed(&home, &[]), [codex]);
 }
 
-#[test]
-fn show_marks_what_was_rewound() {
-    let home = home();
+/// The chat `gemini:rewound`, whose first prompt was taken back.
+pub fn write_rewound_chat(home: &recall_testkit::Home) {
     let rows = [
         json!({"sessionId": "rewound", "startTime": "2026-10-01T10:00:00Z"}),
         json!({"id": "one", "type": "user", "timestamp": "2026-10-01T10:01:00Z", "content": "Use floats."}),
@@ -147,6 +146,12 @@ fn show_marks_what_was_rewound() {
         json!({"id": "two", "type": "user", "timestamp": "2026-10-01T10:02:00Z", "content": "Use decimals."}),
     ];
     home.write(".gemini/tmp/shop/chats/session-rewound.jsonl", rows.map(|row| format!("{row}\n")).concat());
+}
+
+#[test]
+fn show_marks_what_was_rewound() {
+    let home = home();
+    write_rewound_chat(&home);
     let chat = home.recall(&["show", "gemini:rewound", "--json"]).json();
     let marks: Vec<_> = chat["messages"].as_array().unwrap().iter().map(|row| row["abandoned"] == true).collect();
     assert_eq!(marks, [true, false]);

@@ -178,13 +178,7 @@ fn reading_jumps_to_the_match_clips_and_pages() {
 #[test]
 fn reading_marks_what_was_rewound() {
     let home = home();
-    let rows = [
-        json!({"sessionId": "rewound", "startTime": "2026-10-01T10:00:00Z"}),
-        json!({"id": "one", "type": "user", "timestamp": "2026-10-01T10:01:00Z", "content": "Use floats."}),
-        json!({"$rewindTo": "one"}),
-        json!({"id": "two", "type": "user", "timestamp": "2026-10-01T10:02:00Z", "content": "Use decimals."}),
-    ];
-    home.write(".gemini/tmp/shop/chats/session-rewound.jsonl", rows.map(|row| format!("{row}\n")).concat());
+    crate::chats::write_rewound_chat(&home);
     let page = Client::connect(&home).call("read_chat", json!({"chat_id": "gemini:rewound"}));
     assert!(page.contains("user (abandoned)\n> Use floats.") && page.contains("user\n> Use decimals."), "{page}");
 }
