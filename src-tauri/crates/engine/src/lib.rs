@@ -22,6 +22,7 @@ pub mod resume;
 pub mod search;
 mod settings;
 pub mod sync;
+mod threads;
 
 use std::sync::Arc;
 

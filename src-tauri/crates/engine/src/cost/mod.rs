@@ -16,10 +16,10 @@ use ts_rs::TS;
 
 use self::spend::Cell;
 pub use self::spend::Spend;
-use crate::Api;
 use crate::chats::{ChatQuery, Family};
 use crate::links::Share;
 use crate::projects::ProjectMap;
+use crate::{Api, threads};
 
 /// The key of the row for Recall's own model calls.
 const OWN_CALLS: &str = "recall";
@@ -92,7 +92,7 @@ impl Api {
             let (family, mut cells) = std::thread::scope(|scope| {
                 let family = scope.spawn(|| Family::read(&Index::open(&self.places)?));
                 let cells = spend::cells(index, &filter, &overrides, now.time_zone());
-                Ok::<_, Error>((family.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?, cells?))
+                Ok::<_, Error>((threads::join(family)?, cells?))
             })?;
             let wanted = ChatFilter { agent: filter.agent, project: filter.project.clone(), ..ChatFilter::default() };
             let is_everything = wanted == ChatFilter::default() && only.is_none();

@@ -11,7 +11,7 @@ use recall_store::archive::{Archive, KnownSource};
 
 use super::Scope;
 use super::stores::Stores;
-use crate::Api;
+use crate::{Api, threads};
 
 pub(super) enum Job {
     Read(Reading),
@@ -99,10 +99,7 @@ fn scan_roots<'a>(
         let list = |root: &'a Root| scope.spawn(move || reader(root.agent).sources(root, api.environment()));
         let listing: Vec<_> = roots.iter().map(list).collect();
         let known = archive.sources();
-        let join = |thread: std::thread::ScopedJoinHandle<'_, _>| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        (known, listing.into_iter().map(join).collect::<Vec<Vec<Source>>>())
+        (known, listing.into_iter().map(threads::join).collect::<Vec<Vec<Source>>>())
     });
     let mut unseen = known?;
     let mut changed = Vec::new();

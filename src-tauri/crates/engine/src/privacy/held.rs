@@ -17,8 +17,8 @@ use serde::Serialize;
 use ts_rs::TS;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Api;
 use crate::chats::ChatQuery;
+use crate::{Api, threads};
 
 /// Stands between chats and agents. It knows which passages the person has released.
 pub struct Screen {
@@ -113,7 +113,7 @@ impl Api {
             let threads: Vec<_> = chats.chunks(share).map(|chats| scope.spawn(|| inspect_all(chats))).collect();
             let mut held = Vec::new();
             for thread in threads {
-                held.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?.concat());
+                held.extend(threads::join(thread)?.concat());
             }
             Ok(held)
         })
