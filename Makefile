@@ -7,7 +7,10 @@ TOOLS := target/tools/bin
 SHELL_SCRIPTS := $(shell grep -rlI '^.!/bin/sh' .ci icons installers scripts)
 EXAMPLE := cargo run --locked --package recall-testkit --example
 
-.PHONY: run build install dist test lint check-platforms demo bench prices build-packages test-packages
+.PHONY: run build install dist test lint check-platforms demo bench prices notices build-packages test-packages
+
+# These look for the programs in target, wherever Cargo would put them otherwise.
+build demo: export CARGO_TARGET_DIR := $(CURDIR)/target
 
 run: build
 	@scripts/start target/release
@@ -16,13 +19,16 @@ build: build-packages $(UI)
 	cargo build --locked --release --package recall-cli --package recall-app --features builtin-embeddings
 
 # For one user, in ~/.local. For another place: make install ARGS="--prefix FOLDER"
-install: build
+install: notices
 	rm -rf target/stage/user
 	installers/stage app target/release target/stage/user
 	installers/install.sh --from target/stage/user $(ARGS)
 
-dist: build
+dist: notices
 	installers/build
+
+notices: build
+	python3 scripts/notices.py target/release/libraries.md
 
 test: lint test-packages $(AGENTS)/node_modules/.package-lock.json
 	npm --prefix ui test

@@ -2,6 +2,8 @@
 //!
 //! Invariant: nothing of the product is linked, and a row whose answer is wrong has no figure.
 
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "the app's row is for Linux alone"))]
+
 mod figure;
 mod history;
 mod mcp;

@@ -28,11 +28,15 @@ fn installs_upgrades_and_removes_a_release() {
     home.write(".claude/settings.json", settings);
     let prefix = home.join(PREFIX);
     let others = home.write(prefix.join("bin/another-program"), "");
-    run(&home, script("stage"), &["cli", home.program().parent().unwrap().to_str().unwrap(), "release"]).ok();
+    home.write("built/libraries.md", "# Libraries in Recall\n");
+    run(&home, "ln", &["-s", home.program().to_str().unwrap(), "built/recall"]).ok();
+    run(&home, script("stage"), &["cli", "built", "release"]).ok();
     let dropped = home.write("release/share/man/man1/recall-dropped.1.gz", "");
 
     assert!(install(&home).ok().contains("to your PATH"));
-    for file in ["man/man1/recall.1.gz", "man/man1/recall-search.1.gz", "zsh/site-functions/_recall"] {
+    for file in
+        ["man/man1/recall.1.gz", "man/man1/recall-search.1.gz", "zsh/site-functions/_recall", "doc/recall/libraries.md"]
+    {
         assert!(prefix.join("share").join(file).metadata().unwrap().len() > 0, "{file}");
     }
     run(&home, prefix.join("bin/recall"), &["install"]).ok();
