@@ -18,7 +18,7 @@ use crate::Api;
 
 /// Goes up whenever a decoder reads old records differently or the layout of events changes. Every index is then built
 /// again, which is how a better reader reaches old chats.
-const DECODING_VERSION: u32 = 3;
+const DECODING_VERSION: u32 = 4;
 
 pub(super) struct Stores<'lock> {
     pub archive: Archive,

@@ -44,10 +44,12 @@ CREATE TABLE chunks (
 CREATE INDEX chunks_by_chat ON chunks (chat);
 CREATE TABLE events (chunk INTEGER PRIMARY KEY, packed BLOB NOT NULL);
 
+-- `identities` has 8 bytes for each call in `packed`.
 CREATE TABLE usage (
     chunk INTEGER PRIMARY KEY,
     chat INTEGER NOT NULL,
     last_at INTEGER,
+    identities BLOB NOT NULL,
     packed BLOB NOT NULL
 );
 CREATE INDEX usage_by_time ON usage (last_at);

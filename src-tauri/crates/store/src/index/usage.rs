@@ -6,6 +6,7 @@
 use jiff::Timestamp;
 use recall_core::Result;
 use recall_core::event::{Event, EventKind, Tokens};
+use rusqlite::Row;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -26,6 +27,14 @@ pub struct Call {
     pub us_only: bool,
 }
 
+/// The calls of one chunk.
+pub struct UsageRow {
+    /// The time of the last call, unless one has none.
+    pub last_at: Option<i64>,
+    pub identities: Vec<u8>,
+    pub packed: Vec<u8>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Packed<'a> {
     #[serde(borrow)]
@@ -35,8 +44,6 @@ struct Packed<'a> {
 
 #[derive(Serialize, Deserialize)]
 struct PackedCall {
-    #[serde(with = "postcard::fixint::le")]
-    identity: u64,
     at: Option<i64>,
     model: usize,
     tokens: Tokens,
@@ -47,7 +54,7 @@ struct PackedCall {
 impl Index {
     /// Gives `visit` each model call of the period, once, with its model's name. Of its repeats, the largest counts.
     ///
-    /// The calls are read twice, so that only the few that repeat need to be held.
+    /// Their identities are read first, so that only the few calls that repeat need to be held.
     pub fn each_call(
         &self,
         since: Option<Timestamp>,
@@ -64,10 +71,12 @@ impl Index {
             }
         };
         let (mut names, mut claims) = (Vec::new(), FxHashMap::<u64, Claim>::default());
-        self.each_packed(since, |chat, packed| {
-            let Some(owner) = owners.get(&chat) else { return };
+        self.each_row("identities, packed, chat", since, |row| {
+            let chat = ChatKey(row.get(2)?);
+            let Some(owner) = owners.get(&chat) else { return Ok(()) };
+            let packed: Packed<'_> = postcard::from_bytes(row.get_ref(1)?.as_blob()?).map_err(damage)?;
             let models: Vec<usize> = packed.models.iter().map(|model| position(&mut names, model)).collect();
-            for PackedCall { identity, at, model, tokens, fast, us_only } in packed.calls {
+            for (identity, PackedCall { at, model, tokens, fast, us_only }) in identities(row)?.zip(packed.calls) {
                 let Some(&model) = models.get(model) else { continue };
                 let at = at.and_then(|at| Timestamp::from_millisecond(at).ok()).unwrap_or(owner.updated);
                 let call = Call { chat, at, model, tokens, fast, us_only };
@@ -78,6 +87,7 @@ impl Index {
                     visit(&call, &names);
                 }
             }
+            Ok(())
         })?;
         claims.values().for_each(|claim| visit(&claim.call, &names));
         Ok(())
@@ -96,21 +106,26 @@ impl Index {
     }
 
     fn repeated_calls(&self, since: i64) -> Result<FxHashSet<u64>> {
-        let mut identities = Vec::new();
-        self.each_packed(since, |_, packed| identities.extend(packed.calls.iter().map(|call| call.identity)))?;
-        identities.sort_unstable();
-        Ok(identities.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect())
+        let mut all = Vec::new();
+        self.each_row("identities", since, |row| identities(row).map(|identities| all.extend(identities)))?;
+        all.sort_unstable();
+        Ok(all.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect())
     }
 
-    fn each_packed(&self, since: i64, mut visit: impl FnMut(ChatKey, Packed<'_>)) -> Result<()> {
-        let sql = "SELECT chat, packed FROM usage WHERE last_at IS NULL OR last_at >= ?1";
-        let mut statement = self.connection.prepare_cached(sql)?;
+    fn each_row(&self, columns: &str, since: i64, mut visit: impl FnMut(&Row<'_>) -> Result<()>) -> Result<()> {
+        let sql = format!("SELECT {columns} FROM usage WHERE last_at IS NULL OR last_at >= ?1");
+        let mut statement = self.connection.prepare_cached(&sql)?;
         let mut rows = statement.query([since])?;
         while let Some(row) = rows.next()? {
-            visit(ChatKey(row.get(0)?), postcard::from_bytes(row.get_ref(1)?.as_blob()?).map_err(damage)?);
+            visit(row)?;
         }
         Ok(())
     }
+}
+
+/// From a row's first column.
+fn identities<'row>(row: &'row Row<'_>) -> Result<impl Iterator<Item = u64> + 'row> {
+    Ok(row.get_ref(0)?.as_blob()?.as_chunks().0.iter().copied().map(u64::from_le_bytes))
 }
 
 struct Owner {
@@ -136,13 +151,13 @@ impl Claim {
     }
 }
 
-/// The calls among `events`, and the time of the last unless one has none. `None` if there is no call.
-pub fn pack(events: &[Event]) -> Result<Option<(Vec<u8>, Option<i64>)>> {
-    let mut packed = Packed { models: Vec::new(), calls: Vec::new() };
+/// The calls among `events`, if there are any.
+pub fn pack(events: &[Event]) -> Result<Option<UsageRow>> {
+    let (mut packed, mut identities) = (Packed { models: Vec::new(), calls: Vec::new() }, Vec::new());
     for event in events {
         if let EventKind::Usage(usage) = &event.kind {
+            identities.extend(xxh3_64(usage.call.as_bytes()).to_le_bytes());
             packed.calls.push(PackedCall {
-                identity: xxh3_64(usage.call.as_bytes()),
                 at: event.at.map(Timestamp::as_millisecond),
                 model: position(&mut packed.models, &usage.model),
                 tokens: usage.tokens,
@@ -155,7 +170,7 @@ pub fn pack(events: &[Event]) -> Result<Option<(Vec<u8>, Option<i64>)>> {
         return Ok(None);
     }
     let last_at = packed.calls.iter().try_fold(i64::MIN, |last, call| Some(last.max(call.at?)));
-    Ok(Some((postcard::to_stdvec(&packed)?, last_at)))
+    Ok(Some(UsageRow { last_at, identities, packed: postcard::to_stdvec(&packed)? }))
 }
 
 /// Where `model` is in `models`, to which it is added if need be.

@@ -44,7 +44,7 @@ pub struct ChatRow {
 pub struct PackedEvents {
     first_seq: u32,
     events: Vec<u8>,
-    usage: Option<(Vec<u8>, Option<i64>)>,
+    usage: Option<usage::UsageRow>,
     files: Vec<(String, Option<i64>)>,
     commits: Vec<(u32, Commit, Option<i64>)>,
 }
@@ -191,8 +191,9 @@ impl IndexWriter {
         self.change(sql, params![chat.0, archived, packed.first_seq])?;
         let key = self.connection.last_insert_rowid();
         self.change("INSERT INTO events VALUES (?1, ?2)", params![key, packed.events])?;
-        if let Some((calls, last_at)) = &packed.usage {
-            self.change("INSERT INTO usage VALUES (?1, ?2, ?3, ?4)", params![key, chat.0, last_at, calls])?;
+        if let Some(usage::UsageRow { last_at, identities, packed }) = &packed.usage {
+            let sql = "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5)";
+            self.change(sql, params![key, chat.0, last_at, identities, packed])?;
         }
         for (path, at) in &packed.files {
             let sql = "INSERT INTO files VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET last_at = ?4";
