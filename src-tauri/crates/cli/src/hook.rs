@@ -4,9 +4,10 @@
 //! logs the cause and exits 0.
 
 use std::io::{self, Read, Write};
-use std::process::ExitCode;
-use std::sync::{Arc, OnceLock, mpsc};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
+use std::{process, thread};
 
 use jiff::Timestamp;
 use recall_core::{Agent, Error, Result};
@@ -15,6 +16,9 @@ use recall_engine::coordination::{hook_failed, silent_hook_reply};
 
 const DEADLINE: Duration = Duration::from_secs(2);
 const LARGEST_PAYLOAD: u64 = 64 << 20;
+
+/// The agent's input, once it has all arrived. Some agents' silent reply depends on it.
+static PAYLOAD: OnceLock<Vec<u8>> = OnceLock::new();
 
 /// For `--help` and completions. The arguments themselves are read by hand, which cannot fail.
 #[derive(clap::Args)]
@@ -36,26 +40,26 @@ pub fn arguments() -> Option<Vec<String>> {
     (is_hook && !has("--help") && !has("-h")).then_some(arguments)
 }
 
-pub fn run(arguments: &[String]) -> ExitCode {
+pub fn run(arguments: &[String]) -> ! {
     let started = Instant::now();
     let api = Api::for_this_process();
     if let Ok(api) = &api {
         recall_engine::log::start(api.places());
     }
-    match agent_in(arguments) {
-        Ok(agent) => {
-            let payload = Arc::new(OnceLock::new());
-            let reply =
-                api.and_then(|api| answer_in_time(api, agent, payload.clone(), started)).unwrap_or_else(|error| {
-                    hook_failed(Some(agent), error);
-                    silent_hook_reply(agent, payload.get().map_or(&[], Vec::as_slice)).to_owned()
-                });
-            // An agent that has stopped listening needs no answer.
-            let _ = io::stdout().write_all(reply.as_bytes()).and_then(|()| io::stdout().flush());
-        }
-        Err(error) => hook_failed(None, error),
-    }
-    ExitCode::SUCCESS
+    // A panic's message can quote a chat, so only its place is logged.
+    panic::set_hook(Box::new(|panic| {
+        tracing::error!("a hook panicked at {}", panic.location().map(ToString::to_string).unwrap_or_default());
+    }));
+    let agent = agent_in(arguments).unwrap_or_else(|error| {
+        hook_failed(None, error);
+        process::exit(0)
+    });
+    let answer = AssertUnwindSafe(|| {
+        thread::Builder::new().spawn(move || give_up_at_the_deadline(agent))?;
+        let payload = read_payload()?;
+        api?.answer_hook(agent, PAYLOAD.get_or_init(|| payload), started, Timestamp::now())
+    });
+    finish(agent, panic::catch_unwind(answer).unwrap_or_else(|_| Err(Error::failed("it panicked"))))
 }
 
 fn agent_in(arguments: &[String]) -> Result<Agent> {
@@ -66,22 +70,22 @@ fn agent_in(arguments: &[String]) -> Result<Agent> {
     arguments.iter().enumerate().find_map(value).map_or(Ok(Agent::Claude), |name| name.parse())
 }
 
-/// Works on another thread, which is left behind at the deadline. SQLite then rolls its transaction back.
-fn answer_in_time(api: Api, agent: Agent, payload: Arc<OnceLock<Vec<u8>>>, started: Instant) -> Result<String> {
-    // A panic's message can quote a chat, so only its place is logged.
-    std::panic::set_hook(Box::new(|panic| {
-        tracing::error!("a hook panicked at {}", panic.location().map(ToString::to_string).unwrap_or_default());
-    }));
-    let (sender, receiver) = mpsc::channel();
-    let answer = move || {
-        let input = read_payload()?;
-        api.answer_hook(agent, payload.get_or_init(|| input), started, Timestamp::now())
-    };
-    std::thread::Builder::new().stack_size(16 << 20).spawn(move || sender.send(answer()).ok())?;
-    receiver.recv_timeout(DEADLINE).map_err(|error| match error {
-        mpsc::RecvTimeoutError::Timeout => Error::failed(format!("it passed its deadline of {} s", DEADLINE.as_secs())),
-        mpsc::RecvTimeoutError::Disconnected => Error::failed("it panicked"),
-    })?
+/// The work is cut off wherever it is, and SQLite rolls its transaction back.
+fn give_up_at_the_deadline(agent: Agent) {
+    thread::sleep(DEADLINE);
+    finish(agent, Err(Error::failed(format!("it passed its deadline of {} s", DEADLINE.as_secs()))))
+}
+
+/// The first thread to get here keeps the output locked until the process ends, so there is one reply.
+fn finish(agent: Agent, answer: Result<String>) -> ! {
+    let mut output = io::stdout().lock();
+    let reply = answer.unwrap_or_else(|error| {
+        hook_failed(Some(agent), error);
+        silent_hook_reply(agent, PAYLOAD.get().map_or(&[], Vec::as_slice)).to_owned()
+    });
+    // An agent that has stopped listening needs no answer.
+    let _ = output.write_all(reply.as_bytes()).and_then(|()| output.flush());
+    process::exit(0)
 }
 
 fn read_payload() -> Result<Vec<u8>> {

@@ -19,7 +19,7 @@ use crate::commands::Cli;
 fn main() -> ExitCode {
     // Before any parsing, because an agent reads the exit code of a usage error as a refusal.
     if let Some(arguments) = hook::arguments() {
-        return hook::run(&arguments);
+        hook::run(&arguments);
     }
     let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     match run(cli) {
