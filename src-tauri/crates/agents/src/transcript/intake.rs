@@ -43,6 +43,11 @@ impl<'a> Intake<'a> {
             Shape::Unknown => self.reading.unknown = self.reading.unknown.saturating_add(1),
             _ => {}
         }
+        // An id with nothing after the agent's name could be stored, but never read back.
+        if chat.native().trim().is_empty() {
+            self.skip(Flaw::Malformed);
+            return Ok(());
+        }
         if self.tail_bytes.is_some() {
             return self.sink.record(chat, Record { identity, at, json: record.raw() });
         }

@@ -139,6 +139,14 @@ fn only_regular_files_are_sources() {
 }
 
 #[test]
+fn a_chat_with_no_id_is_skipped() {
+    let mut archive = around(b"");
+    archive.write("projects/shop/.jsonl", line("nameless"));
+    assert_eq!(archive.catch_up().skipped, 1);
+    assert_eq!(Vec::from_iter(archive.records.keys()), [&ChatId::new(Agent::Claude, "chat")]);
+}
+
+#[test]
 fn a_file_that_vanished_is_an_error_that_names_it() {
     let mut archive = around(b"");
     let (source, reader) = (archive.sources().remove(0), archive.reader);
