@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use recall_core::event::ToolKind;
 use recall_core::hook::{Action, Change, HookReply, Moment, ProposedEdit, Replacement, Start, ToolUse};
-use recall_core::text::INJECTION_TAG;
 use serde_json::{Value, json};
 
 use super::Fields;
+use crate::transcript::harness;
 use crate::transcript::tools::{PATH_KEYS, kind};
 
 pub(crate) struct Caller {
@@ -88,27 +88,9 @@ pub(crate) fn turn_end(fields: &Fields) -> Moment {
     Moment::TurnEnd { extended: fields.flag("stop_hook_active") }
 }
 
-/// Blocks that agents put in front of a prompt, or send as one.
-const HARNESS_TAGS: [&str; 7] = [
-    INJECTION_TAG,
-    "cross-session-message",
-    "hook_context",
-    "hook_prompt",
-    "system-reminder",
-    "task-notification",
-    "teammate-message",
-];
-
 pub(crate) fn prompt(text: &str) -> Moment {
-    let mut typed = text.trim();
-    while let Some(tag) = HARNESS_TAGS.iter().find(|tag| opens_with(typed, tag)) {
-        typed = typed.split_once(&format!("</{tag}>")).map_or("", |(_, rest)| rest.trim_start());
-    }
-    Moment::Prompt { typed: (!typed.is_empty()).then(|| typed.to_owned()) }
-}
-
-fn opens_with(text: &str, tag: &str) -> bool {
-    text.strip_prefix('<').and_then(|rest| rest.strip_prefix(tag)).is_some_and(|rest| rest.starts_with(['>', ' ']))
+    let (typed, _) = harness::separate(text);
+    Moment::Prompt { typed: Some(typed.trim()).filter(|typed| !typed.is_empty()).map(str::to_owned) }
 }
 
 pub(crate) fn edit(folder: &Path, path: &str, change: Change) -> Action {

@@ -54,6 +54,7 @@ fn reads_each_agents_tools(
 #[rstest]
 #[case(Agent::Claude, "SessionStart", json!({"source": "clear"}), Some(Moment::Started(Start::Cleared)))]
 #[case(Agent::Claude, "UserPromptSubmit", json!({"prompt": "<task-notification>done</task-notification>"}), Some(Moment::Prompt { typed: None }))]
+#[case(Agent::Claude, "UserPromptSubmit", json!({"prompt": "<ide_opened_file>a.py</ide_opened_file> Fix it<system-reminder>x</system-reminder>"}), Some(Moment::Prompt { typed: Some("Fix it".into()) }))]
 #[case(Agent::Claude, "PreToolUse", json!({"tool_name": "AskUserQuestion"}), Some(Moment::Waiting))]
 #[case(Agent::Claude, "Notification", json!({"notification_type": "idle_prompt"}), None)]
 #[case(Agent::Claude, "SubagentStop", json!({}), None)]
