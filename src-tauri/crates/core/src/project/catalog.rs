@@ -128,7 +128,7 @@ fn place(written: &str, environment: &Environment) -> ProjectKey {
     let written = written.trim();
     let written = written.strip_prefix("path:").unwrap_or(written);
     let written = written.strip_prefix("git:").filter(|rest| !rest.starts_with("//")).unwrap_or(written);
-    let folder = || ProjectKey::Folder(environment.expand(environment.home.join(written.trim_start_matches("~/"))));
+    let folder = || ProjectKey::Folder(Environment::in_home(&environment.home).expand(written));
     if written.starts_with(['~', '/', '.']) || Path::new(written).is_absolute() {
         return folder();
     }
@@ -196,6 +196,14 @@ empty:
         );
         assert_eq!(claim("/tmp/tree", "/tmp/tree", "path:/home/dev/scratch/shop").unwrap(), "shop");
         assert_eq!(claim("/tmp/other", "/tmp/other", "path:/tmp/other"), None);
+    }
+
+    #[test]
+    fn a_folder_reads_back_as_it_is_abbreviated() {
+        let environment = Environment::in_home("/home/dev");
+        for folder in [environment.home.clone(), environment.home.join("code").join("shop")] {
+            assert_eq!(place(&environment.abbreviate(&folder), &environment), ProjectKey::Folder(folder));
+        }
     }
 
     #[test]
