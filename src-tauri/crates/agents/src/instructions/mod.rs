@@ -99,10 +99,10 @@ impl InstructionFile {
     /// Whether it is scoped to paths, and `path` is one of them. That is from the top, with forward slashes.
     pub fn is_scoped_to(&self, path: &str) -> bool {
         let matches = |pattern: String| {
-            let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
             // As in `.gitignore`, a bare name holds at any depth, and a folder for all that is in it.
-            let anywhere = if pattern.trim_end_matches('/').contains('/') { "" } else { "**/" };
-            let pattern = format!("{anywhere}{}", pattern.trim_end_matches('/'));
+            let pattern = pattern.trim_end_matches('/');
+            let anywhere = if pattern.contains('/') { "" } else { "**/" };
+            let pattern = format!("{anywhere}{}", pattern.trim_start_matches("./").trim_start_matches('/'));
             let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
             glob.map(|glob| glob.compile_matcher())
                 .is_ok_and(|glob| Path::new(path).ancestors().any(|it| glob.is_match(it)))
@@ -184,4 +184,24 @@ impl Survey<'_> {
 fn is_small_text(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_FILE)
         && std::fs::read_to_string(path).is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("api/", "vendor/api/a.py", true)]
+    #[case("/api", "api/a.py", true)]
+    #[case("/api", "vendor/api/a.py", false)]
+    #[case("./*.py", "api/a.py", false)]
+    fn a_leading_slash_ties_a_rule_to_the_top(#[case] pattern: &str, #[case] path: &str, #[case] expected: bool) {
+        let folder = tempfile::tempdir().unwrap();
+        let top = dunce::canonicalize(folder.path()).unwrap();
+        std::fs::create_dir_all(top.join(".claude/rules")).unwrap();
+        std::fs::write(top.join(".claude/rules/api.md"), format!("---\npaths: {pattern}\n---\nValidate.\n")).unwrap();
+        assert_eq!(survey(&top, &|_| Ok(false)).unwrap()[0].is_scoped_to(path), expected);
+    }
 }
