@@ -154,6 +154,11 @@ impl Models {
         Ok(Model { key: self.key(spec.provider)?, ..model })
     }
 
+    /// The price of a model that answered in place of the chosen one.
+    pub(crate) fn price_of(&self, name: &str) -> Option<Price> {
+        Price::of(name, &self.config.prices)
+    }
+
     pub(crate) fn environment(&self) -> &Environment {
         &self.environment
     }

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use recall_core::prices::Price;
 use recall_core::{Result, text};
 use recall_store::archive::{Archive, ModelCall, QuestionState, StoredBatch};
 use serde::de::DeserializeOwned;
@@ -293,7 +292,7 @@ impl<'a> Session<'a> {
         if let Some(served) = &other {
             self.tell(format!("{} served {} in place of {asked}.", model.host(), text::one_line(served)));
         }
-        let price = other.as_ref().and_then(|served| Price::of(served, &BTreeMap::new())).or(model.price.clone());
+        let price = other.as_ref().and_then(|served| self.models.price_of(served)).or(model.price.clone());
         let usd = match model.billing {
             Billing::Free => Some(0.0),
             _ => reply.usd.or(price.map(|price| price.dollars(&reply.tokens, at) * rate)),

@@ -129,6 +129,13 @@ fn another_model_is_reported_once_and_billed_at_its_own_price() {
 }
 
 #[test]
+fn the_persons_price_also_holds_for_a_model_that_stands_in() {
+    let bench = Bench::new("anthropic:haiku", "[prices.stand-in]\ninput = 1\noutput = 10", echo);
+    bench.provider.state().serves = Some("stand-in".to_owned());
+    assert_eq!(millionths(bench.ask("a").1), 2000);
+}
+
+#[test]
 fn a_prompt_that_ollama_cut_is_not_trusted() {
     let body = json!({"message": {"content": "{\"echo\": \"a\"}"}, "done_reason": "stop", "prompt_eval_count": 16_384});
     let bench = Bench::new("local:smol", "", once(Said::Raw { status: 200, body, headers: vec![] }));
