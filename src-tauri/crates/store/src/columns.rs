@@ -6,6 +6,7 @@ use std::str::FromStr;
 use jiff::Timestamp;
 use recall_core::{Error, Result};
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use serde::de::DeserializeOwned;
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::CParameter;
 
@@ -32,6 +33,15 @@ pub(crate) struct Parsed<T>(pub T);
 impl<T: FromStr<Err = Error>> FromSql for Parsed<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         value.as_str()?.parse().map(Self).map_err(|error: Error| FromSqlError::Other(error.into()))
+    }
+}
+
+/// Reads a text column that holds JSON.
+pub(crate) struct Json<T>(pub T);
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
     }
 }
 

@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use recall_core::policy::{Policy, Selector};
 use recall_core::{ChatId, Result};
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use super::Archive;
-use crate::columns::Time;
+use crate::columns::{Json, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PolicyKind {
@@ -25,14 +25,11 @@ impl Archive {
             PolicyKind::Released => "released",
             PolicyKind::Muted => "muted",
         };
-        let sql = "SELECT selector, effect, since, until FROM policies WHERE kind = ?1 ORDER BY key";
-        let rows: Vec<(String, String, Time, Option<Time>)> = self.rows(sql, [kind], |row| row.try_into())?;
-        rows.into_iter()
-            .map(|(selector, effect, since, until)| {
-                let (selector, effect) = (serde_json::from_str(&selector)?, serde_json::from_str(&effect)?);
-                Ok(Policy { selector, effect, since: since.0, until: until.map(|until| until.0) })
-            })
-            .collect()
+        self.rows(
+            "SELECT selector, effect, since, until FROM policies WHERE kind = ?1 ORDER BY key",
+            [kind],
+            read_policy,
+        )
     }
 
     /// Whether any chat is forgotten, or anything ever was private.
@@ -64,6 +61,12 @@ impl Archive {
     pub fn remove_policy(&self, policy: &Policy) -> Result<()> {
         self.change("DELETE FROM policies WHERE selector = ?1 AND effect = ?2 AND since = ?3", naming(policy)?)
     }
+}
+
+/// The policy of a row that starts with `selector, effect, since, until`.
+pub(super) fn read_policy(row: &Row<'_>) -> rusqlite::Result<Policy> {
+    let (Json(selector), Json(effect), Time(since)) = (row.get(0)?, row.get(1)?, row.get(2)?);
+    Ok(Policy { selector, effect, since, until: row.get::<_, Option<Time>>(3)?.map(|until| until.0) })
 }
 
 /// The columns that tell one policy from the others.

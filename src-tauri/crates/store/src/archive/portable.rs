@@ -6,7 +6,7 @@ use recall_core::redact::RULES_VERSION;
 use recall_core::{ChatId, Error, Result};
 use rusqlite::{Row, params};
 
-use super::policies::naming;
+use super::policies::{naming, read_policy};
 use super::{Archive, PackedRecords, SCHEMA};
 use crate::columns::{Parsed, Time};
 use crate::database;
@@ -51,15 +51,8 @@ impl Archive {
 
     /// Every policy, oldest first.
     pub fn portable_policies(&self) -> Result<Vec<PortablePolicy>> {
-        let sql = "SELECT machine, selector, effect, since, until FROM policies ORDER BY key";
-        let rows: Vec<(String, String, String, Time, Option<Time>)> = self.rows(sql, [], |row| row.try_into())?;
-        rows.into_iter()
-            .map(|(machine, selector, effect, since, until)| {
-                let (selector, effect) = (serde_json::from_str(&selector)?, serde_json::from_str(&effect)?);
-                let policy = Policy { selector, effect, since: since.0, until: until.map(|until| until.0) };
-                Ok(PortablePolicy { machine, policy })
-            })
-            .collect()
+        let sql = "SELECT selector, effect, since, until, machine FROM policies ORDER BY key";
+        self.rows(sql, [], |row| Ok(PortablePolicy { machine: row.get(4)?, policy: read_policy(row)? }))
     }
 
     pub fn add_policy_from(&self, machine: &str, policy: &Policy) -> Result<()> {

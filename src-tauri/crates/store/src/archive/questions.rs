@@ -7,7 +7,7 @@ use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use super::Archive;
-use crate::columns::{Time, bounds};
+use crate::columns::{Json, Time, bounds};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelCall {
@@ -58,11 +58,10 @@ impl Archive {
     pub fn model_calls(&self, since: Option<Timestamp>, until: Option<Timestamp>) -> Result<Vec<ModelCall>> {
         let sql =
             "SELECT at, model, purpose, tokens, usd, billed FROM model_calls WHERE at BETWEEN ?1 AND ?2 ORDER BY at";
-        let rows: Vec<(Time, _, _, String, _, _)> = self.rows(sql, bounds(since, until), |row| row.try_into())?;
-        let call = |(at, model, purpose, tokens, usd, billed): (Time, _, _, String, _, _)| {
-            Ok(ModelCall { at: at.0, model, purpose, tokens: serde_json::from_str(&tokens)?, usd, billed })
-        };
-        rows.into_iter().map(call).collect()
+        self.rows(sql, bounds(since, until), |row| {
+            let (Time(at), model, purpose, Json(tokens), usd, billed) = row.try_into()?;
+            Ok(ModelCall { at, model, purpose, tokens, usd, billed })
+        })
     }
 
     pub fn question(&self, key: &str) -> Result<Option<QuestionState>> {
@@ -112,13 +111,10 @@ impl Archive {
     pub fn batches(&self) -> Result<Vec<StoredBatch>> {
         let sql =
             "SELECT name, model, base_url, purpose, created, upload, remote, questions FROM batches ORDER BY created";
-        let rows = self.rows(sql, [], |row| row.try_into())?;
-        let batch =
-            |(name, model, base_url, purpose, created, upload, remote, keys): (_, _, _, _, Time, _, _, String)| {
-                let (created, questions) = (created.0, serde_json::from_str(&keys)?);
-                Ok(StoredBatch { name, model, base_url, purpose, created, questions, upload, remote })
-            };
-        rows.into_iter().map(batch).collect()
+        self.rows(sql, [], |row| {
+            let (name, model, base_url, purpose, Time(created), upload, remote, Json(questions)) = row.try_into()?;
+            Ok(StoredBatch { name, model, base_url, purpose, created, questions, upload, remote })
+        })
     }
 
     /// Removes a batch, and those of its questions that it left unanswered.

@@ -9,7 +9,7 @@ use rusqlite::{Row, params};
 use rustc_hash::FxHashMap;
 
 use super::Archive;
-use crate::columns::Time;
+use crate::columns::{Json, Time};
 use crate::index::ChatKey;
 
 /// How a source was when it was last read.
@@ -106,7 +106,7 @@ impl Archive {
                    HAVING count(holdings.chat) = count(chats.key) AND NOT total(chats.key IN (SELECT chat FROM omissions))
                    ORDER BY path";
         self.rows(sql, [root], |row| {
-            let chats: Vec<i64> = serde_json::from_str(&row.get::<_, String>(3)?).unwrap_or_default();
+            let Json::<Vec<i64>>(chats) = row.get(3)?;
             let (path, chats) = (row.get::<_, String>(0)?.into(), chats.into_iter().map(ChatKey).collect());
             Ok(FlawedSource { path, skipped: row.get(1)?, unknown: row.get(2)?, chats })
         })

@@ -11,6 +11,7 @@ use recall_core::{ChatId, Result};
 use rusqlite::params;
 
 use super::Archive;
+use super::policies::{naming, read_policy};
 use crate::columns::{Parsed, Time};
 
 /// The machine that the row of `chats` began on. If several sent its start, all of them agree on the one with the best
@@ -222,18 +223,12 @@ impl Archive {
     }
 
     pub fn lifted_policies(&self) -> Result<Vec<Policy>> {
-        let sql = "SELECT selector, effect, since FROM lifted_policies";
-        let rows: Vec<(String, String, Time)> = self.rows(sql, [], |row| row.try_into())?;
-        let policy = |(selector, effect, since): (String, String, Time)| {
-            let (selector, effect) = (serde_json::from_str(&selector)?, serde_json::from_str(&effect)?);
-            Ok(Policy { selector, effect, since: since.0, until: None })
-        };
-        rows.into_iter().map(policy).collect()
+        self.rows("SELECT selector, effect, since, NULL FROM lifted_policies", [], read_policy)
     }
 
     /// Takes a policy back, also one that has not arrived yet.
     pub fn lift_policy(&self, policy: &Policy) -> Result<()> {
-        self.change("INSERT OR IGNORE INTO lifted_policies VALUES (?1, ?2, ?3)", super::policies::naming(policy)?)?;
+        self.change("INSERT OR IGNORE INTO lifted_policies VALUES (?1, ?2, ?3)", naming(policy)?)?;
         self.remove_policy(policy)
     }
 
