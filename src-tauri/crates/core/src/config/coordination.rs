@@ -1,46 +1,13 @@
 //! The `[coordination]` table: what Recall does in each situation between two chats.
 
 use std::path::Path;
-use std::str::FromStr;
 
 use globset::{Glob, GlobBuilder};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Environment, Error, Result};
-
-/// Gives an enum the names that it has in config.toml and on the command line, in any letter case.
-macro_rules! named {
-    ($type:ident, $noun:literal, $($variant:ident = $name:literal),+) => {
-        impl $type {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),+ }
-            }
-        }
-
-        impl FromStr for $type {
-            type Err = Error;
-
-            fn from_str(name: &str) -> Result<Self> {
-                Self::ALL.iter().copied().find(|known| known.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-                    Error::invalid(format!("`{name}` is not a {}", $noun))
-                        .hint(format!("use one of {}", [$($name),+].join(", ")))
-                })
-            }
-        }
-
-        impl TryFrom<String> for $type {
-            type Error = Error;
-
-            fn try_from(name: String) -> Result<Self> {
-                name.parse()
-            }
-        }
-    };
-}
-pub(super) use named;
+use super::named::named;
+use crate::Environment;
 
 /// From the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]

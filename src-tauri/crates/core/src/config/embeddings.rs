@@ -1,12 +1,9 @@
 //! `[embeddings]`: the model behind search by meaning.
 
-use std::str::FromStr;
-
 use serde::Deserialize;
 
 use super::KeySource;
-use super::coordination::named;
-use crate::{Error, Result};
+use super::named::named;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]

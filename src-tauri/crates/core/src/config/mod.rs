@@ -6,6 +6,7 @@ mod coordination;
 mod digests;
 mod embeddings;
 mod model;
+mod named;
 mod sync;
 
 use std::collections::BTreeMap;

@@ -7,7 +7,7 @@ use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::coordination::named;
+use super::named::named;
 use crate::prices::Rate;
 use crate::{Error, Result};
 
