@@ -15,7 +15,7 @@ pub mod hook;
 pub mod install;
 pub mod instructions;
 mod opencode;
-pub mod patch;
+mod patch;
 mod pi;
 mod registry;
 pub mod roots;

@@ -75,7 +75,7 @@ pub(crate) fn moment(fields: &Fields, caller: &Caller, tools: Tools, questions: 
     })
 }
 
-pub(crate) fn started(fields: &Fields) -> Moment {
+fn started(fields: &Fields) -> Moment {
     Moment::Started(match fields.text("source").as_deref() {
         Some("resume") => Start::Resumed,
         Some("clear") => Start::Cleared,

@@ -21,7 +21,7 @@ impl Document {
         Self::parse_with(text, false)
     }
 
-    pub fn parse_with(text: &str, allow_trailing_commas: bool) -> Result<Self> {
+    fn parse_with(text: &str, allow_trailing_commas: bool) -> Result<Self> {
         let options = ParseOptions {
             allow_comments: true,
             allow_trailing_commas,

@@ -24,7 +24,7 @@ pub fn tail(agent: Agent, path: &Path, bytes: u64) -> Result<Option<Tail>> {
     if (format.holds)(path) != Some(Holds::Messages) || jsonl::is_compressed(path) {
         return Ok(None);
     }
-    let mut listener = Listener { reader: format, unused: Redactor::new(0), chat: None, events: Vec::new() };
+    let mut listener = Listener { reader: format, chat: None, events: Vec::new() };
     let mut intake = Intake::new(path, format.shape, &mut listener);
     intake.tail_bytes = Some(bytes);
     (format.read)(&mut intake, None)?;
@@ -34,14 +34,14 @@ pub fn tail(agent: Agent, path: &Path, bytes: u64) -> Result<Option<Tail>> {
 
 struct Listener {
     reader: &'static dyn Reader,
-    unused: Redactor,
     chat: Option<(ChatId, Box<dyn Decoder>)>,
     events: Vec<Event>,
 }
 
 impl Sink for Listener {
+    /// An intake that reads a tail never asks for one.
     fn redactor(&mut self, _chat: &ChatId) -> Option<&mut Redactor> {
-        Some(&mut self.unused)
+        None
     }
 
     fn record(&mut self, chat: &ChatId, record: Record<'_>) -> Result<()> {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::outline::last_part;
 use crate::{Error, Result};
 
 /// Written `git:github.com/acme/shop` or `path:/home/dev/shop`.
@@ -32,11 +33,10 @@ impl ProjectKey {
 
     /// The last part of the remote or the folder.
     pub fn name(&self) -> &str {
-        let whole = match self {
+        last_part(match self {
             Self::Remote(remote) => remote,
             Self::Folder(folder) => folder.to_str().unwrap_or_default(),
-        };
-        whole.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(whole)
+        })
     }
 }
 

@@ -20,11 +20,11 @@ pub const POLICIES: &str = "policies.jsonl";
 pub const NOTES: &str = "notes/";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Manifest {
+struct Manifest {
     format: String,
     version: u32,
     #[serde(flatten)]
-    pub origin: Origin,
+    origin: Origin,
     /// In the order in which they are imported.
     files: Vec<Listed>,
 }
