@@ -1,4 +1,4 @@
-//! The list of agents. Each has a folder whose `profile.rs` describes it, and one line here.
+//! The list of agents. Each has a folder whose `profile.rs` describes it, one line here, and one in `transcript`.
 
 use std::path::PathBuf;
 

@@ -1,6 +1,7 @@
 //! Requests to a provider, and what its errors mean.
 //!
-//! Invariant: a request is repeated only when that cannot be billed twice, and never follows a redirect to another host.
+//! Invariants: no redirect is followed. A call that timed out is not sent again, nor is a batch or a file that may have
+//! arrived.
 
 use std::sync::Arc;
 use std::time::Duration;

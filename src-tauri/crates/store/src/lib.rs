@@ -1,4 +1,4 @@
-//! The SQLite stores. All of Recall's SQL is in this crate.
+//! The SQLite stores and the bundle format. All SQL for Recall's own databases is in this crate.
 
 pub mod archive;
 pub mod bundle;

@@ -17,7 +17,7 @@ use super::{Decoder, Folder, Reader, Reading, Sink, Source, imported};
 
 pub struct Format {
     pub folders: fn(&Root, &Environment) -> Vec<Folder>,
-    /// What a file in one of those folders holds, judged by its path alone.
+    /// What a file in one of those folders holds, judged without opening it.
     pub holds: fn(&Path) -> Option<Holds>,
     /// Hands in the records after a position, and returns the next position.
     pub read: fn(&mut Intake<'_>, Option<&str>) -> Result<String>,

@@ -96,7 +96,8 @@ impl Archive {
         self.change("DELETE FROM erasures WHERE chat = ?1", [chat.to_string()])
     }
 
-    /// Deletes a chat's records, its digests and what models said about it. Should its sources change, they are read from their start.
+    /// Deletes a chat's records, its digests and what models said about it. Should its sources change, they are read
+    /// from their start.
     pub fn remove_chat(&self, chat: &ChatId) -> Result<()> {
         for sql in [
             "DELETE FROM chunks WHERE chat IN (SELECT key FROM chats WHERE id = ?1)",
