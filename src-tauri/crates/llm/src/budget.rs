@@ -47,7 +47,7 @@ impl Budget {
 
     /// A part of the budget, for one stage of a run.
     #[must_use]
-    pub fn share(self, share: f64) -> Self {
+    pub(crate) fn share(self, share: f64) -> Self {
         let part = |calls: u32| ((f64::from(calls) * share) as u32).max(calls.min(1));
         let (unbilled_calls, calls) = (part(self.unbilled_calls), self.calls.map(part));
         Self { usd: self.usd * share, unbilled_calls, calls, time: self.time.mul_f64(share) }
