@@ -77,3 +77,23 @@ pub(super) fn naming(policy: &Policy) -> Result<(String, String, i64)> {
         policy.since.as_millisecond(),
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use recall_core::policy::Effect;
+
+    use super::*;
+    use crate::portable::PortablePolicy;
+
+    #[test]
+    fn a_policy_reads_back_as_kept_as_sent_and_as_lifted() {
+        let (archive, at) = (Archive::empty().unwrap(), |second| Timestamp::from_second(second).unwrap());
+        let policy = Policy { selector: Selector::All, effect: Effect::Muted, since: at(1), until: Some(at(2)) };
+        archive.add_policy(&policy).unwrap();
+        assert_eq!(archive.policies(PolicyKind::Muted).unwrap(), std::slice::from_ref(&policy));
+        let portable = PortablePolicy { machine: archive.machine().unwrap(), policy: policy.clone() };
+        assert_eq!(archive.portable_policies().unwrap(), [portable]);
+        archive.remove_policy(&policy).unwrap();
+        assert_eq!(archive.lifted_policies().unwrap(), [Policy { until: None, ..policy }]);
+    }
+}
