@@ -57,7 +57,7 @@ impl<'a> Git<'a> {
     }
 
     /// A command that only reads, for a caller that streams its input or output. The subcommand comes first.
-    pub fn reader(&self, arguments: &[&str]) -> Command {
+    pub(crate) fn reader(&self, arguments: &[&str]) -> Command {
         let (subcommand, rest) = arguments.split_first().map_or(("", arguments), |(first, rest)| (*first, rest));
         let mut settings = HARMLESS_SETTINGS.map(|(key, value)| (key.to_owned(), value)).to_vec();
         if !matches!(subcommand, "config" | "cat-file" | "rev-parse" | "merge-base" | "symbolic-ref" | "ls-tree") {
@@ -135,7 +135,7 @@ impl<'a> Git<'a> {
 }
 
 /// Runs git with `input`, and gives its output or else what it complained of.
-pub fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn run(command: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.context("cannot run git").hint("install git and put it on the PATH")?;
     let stdin = child.stdin.take();

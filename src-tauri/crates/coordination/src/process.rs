@@ -30,7 +30,7 @@ impl Process {
 }
 
 /// Names the process of `agent` that started this one.
-pub fn of_agent(agent: Agent) -> Option<String> {
+pub(crate) fn of_agent(agent: Agent) -> Option<String> {
     let mut id = describe(std::process::id())?.parent;
     for _ in 0..4 {
         let process = describe(id)?;
@@ -43,13 +43,13 @@ pub fn of_agent(agent: Agent) -> Option<String> {
 }
 
 /// `None` when this process cannot see that one, as from inside a sandbox.
-pub fn is_running(name: &str) -> Option<bool> {
+pub(crate) fn is_running(name: &str) -> Option<bool> {
     let (id, started) = name.strip_prefix(&namespace())?.strip_prefix('|')?.split_once('|')?;
     describe(std::process::id())?;
     Some(describe(id.parse().ok()?).is_some_and(|process| process.started == started))
 }
 
-/// The id of the process that [`of_agent`] named, while it runs.
+/// The id of the process that `of_agent` named, while it runs.
 pub fn id_of(name: &str) -> Option<u32> {
     name.split('|').nth(1)?.parse().ok().filter(|_| is_running(name) == Some(true))
 }

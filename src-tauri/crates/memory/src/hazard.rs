@@ -36,12 +36,12 @@ pub fn hazard(text: &str) -> Option<Hazard> {
 }
 
 /// Most texts are cleared without compiling the pattern.
-pub(crate) fn has_link(text: &str) -> bool {
+pub fn has_link(text: &str) -> bool {
     (text.contains(['/', '@']) || text.to_lowercase().contains("www.")) && LINK.is_match(text)
 }
 
 /// Whether [`Hazard::Bypass`] is among the text's hazards. Most texts are cleared without compiling a pattern.
-pub(crate) fn switches_off_safeguard(text: &str) -> bool {
+pub fn switches_off_safeguard(text: &str) -> bool {
     const WORDS: &str = "--|SUDO|APPROV|FORCE|BYPASS|SKIP|DISABL|IGNOR|CIRCUMVENT|OVERRID|OFF|WITHOUT|OUTSIDE|OPTIONAL|\
                          NEVER|NOT |N'T|AVOID|NO NEED";
     let text = text.replace('’', "'");

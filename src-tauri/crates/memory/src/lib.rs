@@ -10,5 +10,3 @@ pub mod graph;
 mod hazard;
 pub mod notes;
 mod wording;
-
-pub use hazard::{Hazard, hazard};

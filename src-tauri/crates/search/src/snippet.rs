@@ -11,8 +11,8 @@ use crate::Query;
 use crate::terms::{self, TermHash, Vocabulary};
 use crate::words::{self, Script};
 
-pub const OPEN: char = '«';
-pub const CLOSE: char = '»';
+const OPEN: char = '«';
+const CLOSE: char = '»';
 
 /// The size of a snippet in a list of results, in bytes.
 pub const WIDTH: usize = 220;

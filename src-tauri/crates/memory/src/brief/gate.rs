@@ -60,7 +60,7 @@ impl Gate {
         }
     }
 
-    pub fn confidence(&self, features: &Features) -> f64 {
+    pub(super) fn confidence(&self, features: &Features) -> f64 {
         let odds: f64 = self.weights.iter().zip(features.0).map(|(weight, feature)| weight * feature).sum();
         1.0 / (1.0 + (-odds).exp())
     }

@@ -24,8 +24,8 @@ use self::pack::{Candidate, Section};
 pub use self::sources::{Digested, Gist, Match, PastChat, RuleFile, Sources};
 
 /// In characters, with the block's own words.
-pub const START_BUDGET: usize = 4500;
-pub const MID_CHAT_BUDGET: usize = 1200;
+const START_BUDGET: usize = 4500;
+const MID_CHAT_BUDGET: usize = 1200;
 
 /// What has just happened in a chat.
 #[derive(Clone, Copy, Debug)]

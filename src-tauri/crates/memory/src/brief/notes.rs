@@ -12,8 +12,9 @@ use recall_core::{Result, held, redact, text};
 use super::gate::telling_terms;
 use super::pack::{Candidate, Section};
 use super::{BriefKind, Draft, Item};
+use crate::hazard::hazard;
 use crate::notes::{Note, Rule, SaidBy, Scope};
-use crate::{hazard, wording};
+use crate::wording;
 
 /// In the middle of a chat.
 const MOST_NOTES: usize = 2;

@@ -28,7 +28,7 @@ pub(super) fn artifacts(story: &Story<'_>, folder: Option<&str>) -> Artifacts {
 }
 
 /// `path` from `folder` on, if it is inside. Both may be of another system than this one.
-pub fn relative<'path>(path: &'path str, folder: Option<&str>) -> &'path str {
+pub(super) fn relative<'path>(path: &'path str, folder: Option<&str>) -> &'path str {
     let inside = folder.and_then(|folder| path.strip_prefix(folder.trim_end_matches(['/', '\\'])));
     inside.and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(path)
 }

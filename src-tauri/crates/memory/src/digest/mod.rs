@@ -18,7 +18,6 @@ mod story;
 mod task;
 pub mod written;
 
-pub use self::artifacts::relative;
 pub use self::card::card;
 pub(crate) use self::ending::upshot;
 pub use self::handoff::handoff;

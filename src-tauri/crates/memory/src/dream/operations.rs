@@ -9,8 +9,9 @@ use serde::Deserialize;
 
 use super::candidate::{self, Candidate, LONGEST_TITLE};
 use super::excerpt::Voice;
+use crate::hazard::hazard;
 use crate::notes::{Note, NoteStatus, NoteType, Notebook, Rule, SaidBy};
-use crate::{hazard, wording};
+use crate::wording;
 
 /// Two sentences that are at least this much alike are taken for one rule.
 const SAME_RULE: f64 = 0.8;

@@ -199,7 +199,7 @@ impl Notebook {
     }
 
     /// The notes that the person deleted from a place. Only an open notebook knows them.
-    pub fn deleted_from<'book>(&'book self, place: &'book Place) -> impl Iterator<Item = &'book Trace> {
+    pub(crate) fn deleted_from<'book>(&'book self, place: &'book Place) -> impl Iterator<Item = &'book Trace> {
         self.register.rejected.values().filter(move |trace| match place {
             Place::Project { key } => trace.project.as_ref() == Some(key),
             Place::Bank => false,

@@ -108,7 +108,7 @@ pub(super) fn note_in(repository: &Repository, blob: Oid, path: &Path, commit: &
 }
 
 /// What happened to the rules between two states of the notes.
-pub fn changes(before: &[Note], after: &[Note]) -> Vec<RuleChange> {
+pub(crate) fn changes(before: &[Note], after: &[Note]) -> Vec<RuleChange> {
     let change = |change, note: &Note, rule: &Rule, before: Option<&Rule>| RuleChange {
         change,
         note_id: note.id.clone(),

@@ -15,7 +15,8 @@ mod transfer;
 mod undo;
 
 pub use book::{NoteProblem, Notebook, OpenNotebook};
-pub use history::{NotesRevision, RuleChange, RuleChangeKind, changes, history};
+pub(crate) use history::changes;
+pub use history::{NotesRevision, RuleChange, RuleChangeKind, history};
 pub use note::{Note, NoteStatus, NoteType, Place, Reach, Rule, RuleStatus, SaidBy, Scope};
 pub use search::{Found, search};
 pub use transfer::{Incoming, NotesIntake};

@@ -272,7 +272,7 @@ impl Note {
     }
 
     /// Puts `new` in the place of the rule `id`, which the caller retires. Returns the id that `new` was given.
-    pub fn add_replacement(&mut self, id: &str, new: Rule) -> String {
+    pub(crate) fn add_replacement(&mut self, id: &str, new: Rule) -> String {
         let Some(position) = self.rules.iter().position(|rule| rule.id == id) else { return self.add_rule(new) };
         let new_id = self.insert_rule(position + 1, Rule { muted: self.rules[position].muted, ..new });
         self.rules[position].replaced_by = Some(new_id.clone());
@@ -280,12 +280,12 @@ impl Note {
     }
 
     /// The ids under `related`.
-    pub fn related(&self) -> Vec<&str> {
+    pub(super) fn related(&self) -> Vec<&str> {
         self.other_keys.get("related").map(strings).unwrap_or_default()
     }
 
     /// Each entity with its other names. A plain list names the note's title, as it does in Obsidian.
-    pub fn aliases(&self) -> BTreeMap<&str, Vec<&str>> {
+    pub(crate) fn aliases(&self) -> BTreeMap<&str, Vec<&str>> {
         match self.other_keys.get("aliases") {
             Some(Value::Object(entities)) => entities.iter().map(|(name, all)| (name.as_str(), strings(all))).collect(),
             Some(names) => BTreeMap::from([(self.title.as_str(), strings(names))]),
@@ -293,7 +293,7 @@ impl Note {
         }
     }
 
-    pub fn add_alias(&mut self, entity: &str, alias: &str) {
+    pub(crate) fn add_alias(&mut self, entity: &str, alias: &str) {
         let mut aliases = self.aliases();
         let names = aliases.entry(entity).or_default();
         if !names.contains(&alias) {
@@ -351,7 +351,7 @@ impl Rule {
         self.status == RuleStatus::Active
     }
 
-    pub fn retire(&mut self, day: Date, reason: &str) {
+    pub(crate) fn retire(&mut self, day: Date, reason: &str) {
         (self.status, self.retired, self.reason) = (RuleStatus::Retired, Some(day), Some(reason.to_owned()));
     }
 
