@@ -194,16 +194,13 @@ impl Coordinator<'_> {
 
     fn owners_hit(&self, me: &Me, call: &ShellCall, threat: &Threat, seen: &Seen) -> Vec<LiveKey> {
         let mut owners = seen.open_claims().into_keys().filter(|chat| *chat != me.chat.key).collect_vec();
-        let Takes { staged, unstaged, untracked, untracked_folders, ignored } = threat.takes;
+        let Takes { staged, unstaged, ignored, .. } = threat.takes;
         let is_tracked = seen.ledger.has_base();
         let assumed = Dirty { unstaged: is_tracked, untracked: !is_tracked, ..Dirty::default() };
         let is_taken =
             match call.dirty.get(&seen.file.checkout).map_or(Some(&assumed), |dirty| dirty.get(&seen.file.path)) {
                 _ if threat.git_folder.is_none() => true,
                 None => ignored && !is_tracked,
-                Some(file) if file.untracked => {
-                    untracked && (untracked_folders || self.has_tracked_neighbour(&seen.checkout, &file.name))
-                }
                 Some(file) if file.staged && file.unstaged && staged != unstaged => {
                     // Part of the file is staged, and the command takes only one of the parts.
                     let index = staged_version(&seen.checkout.git(self.environment), &seen.file.name).hashes;
@@ -214,9 +211,17 @@ impl Coordinator<'_> {
                     });
                     true
                 }
-                Some(file) => (file.staged && staged) || (file.unstaged && unstaged),
+                Some(file) => self.takes_changes(threat.takes, &seen.checkout, file),
             };
         if is_taken { owners } else { Vec::new() }
+    }
+
+    fn takes_changes(&self, takes: Takes, checkout: &Checkout, file: &Dirty) -> bool {
+        if file.untracked {
+            takes.untracked && (takes.untracked_folders || self.has_tracked_neighbour(checkout, &file.name))
+        } else {
+            (file.staged && takes.staged) || (file.unstaged && takes.unstaged)
+        }
     }
 
     fn has_tracked_neighbour(&self, checkout: &Checkout, name: &str) -> bool {
@@ -257,15 +262,11 @@ impl Coordinator<'_> {
 
     /// Whether the command takes the changes to a file whose lines are not known.
     fn takes_whole(&self, call: &ShellCall, threat: &Threat, checkout: &Checkout, path: &Path) -> bool {
-        let Takes { staged, unstaged, untracked, untracked_folders, .. } = threat.takes;
         let is_taken = match (&threat.git_folder, call.dirty.get(&checkout.root).and_then(|dirty| dirty.get(path))) {
             (None, _) => true,
             (Some(folder), _) if self.workplace(folder).root != checkout.root => false,
             (_, None) => false,
-            (_, Some(file)) if file.untracked => {
-                untracked && (untracked_folders || self.has_tracked_neighbour(checkout, &file.name))
-            }
-            (_, Some(file)) => (file.staged && staged) || (file.unstaged && unstaged),
+            (_, Some(file)) => self.takes_changes(threat.takes, checkout, file),
         };
         is_taken && threat.covers(path)
     }

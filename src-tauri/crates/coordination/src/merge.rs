@@ -8,7 +8,6 @@ use crate::lines::{self, Hunk, Text};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnConflict {
     Fail,
-
     TakeTheirs,
 }
 
@@ -22,7 +21,6 @@ pub fn merge(base: &Text, ours: &Text, theirs: &Text, on_conflict: OnConflict) -
     }
     let (favor, winner) = match on_conflict {
         OnConflict::Fail => (FileFavor::Normal, None),
-
         OnConflict::TakeTheirs => (FileFavor::Theirs, Some(theirs)),
     };
     let has_lines = |side: &Text| side.bytes().is_some_and(|bytes| !lines::is_binary(bytes));

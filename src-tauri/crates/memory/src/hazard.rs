@@ -6,7 +6,9 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
+
+use crate::wording::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hazard {
@@ -123,11 +125,6 @@ static ACTION: LazyLock<Regex> = LazyLock::new(|| {
         r"|\$\(|&&|\|\s*(ba|z)?sh\b|(^|[\s`])\./[a-z]|`[a-z][a-z0-9_.-]* [a-z./~-][^`=]*`",
     ))
 });
-
-fn pattern(pattern: &str) -> Regex {
-    let pattern = pattern.replace(r"\b", r"(?-u:\b)");
-    RegexBuilder::new(&pattern).case_insensitive(true).build().expect("the patterns are fixed, and tested")
-}
 
 #[cfg(test)]
 mod tests {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use regex::{Regex, RegexBuilder};
 use sha2::{Digest, Sha256};
 
 /// Only the words of `text`, in lower case, with one space between them.
@@ -29,6 +30,12 @@ pub fn terms(text: &str) -> BTreeSet<String> {
 pub fn likeness(one: &str, other: &str) -> f64 {
     let (one, other) = (terms(one), terms(other));
     one.intersection(&other).count() as f64 / one.union(&other).count().max(1) as f64
+}
+
+/// A fixed pattern, in any letter case. Its word boundaries are ASCII, which keeps it on the fast engine for any text.
+pub fn pattern(pattern: &str) -> Regex {
+    let pattern = pattern.replace(r"\b", r"(?-u:\b)");
+    RegexBuilder::new(&pattern).case_insensitive(true).build().expect("the patterns are fixed, and tested")
 }
 
 /// A name that is safe as a file's on every system.

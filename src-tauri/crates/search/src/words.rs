@@ -146,18 +146,7 @@ fn is_stop_word(word: &str) -> bool {
 mod tests {
     use rstest::rstest;
 
-    use super::*;
-
-    fn terms(text: &str) -> String {
-        let mut terms = Vec::new();
-        for word in words(text) {
-            match word.script {
-                Script::Spaced => terms.extend(spaced_terms(&text[word.span])),
-                Script::Unspaced => unspaced_terms(&text[word.span], |term| terms.push(term.to_owned())),
-            }
-        }
-        terms.join(" ")
-    }
+    use crate::terms_of;
 
     #[rstest]
     #[case("The retries are failing", "retri fail")]
@@ -170,6 +159,6 @@ mod tests {
     #[case("修复parser错误", "修 修复 复 parser 错 错误 误")]
     #[case("か\u{3099}ﾊﾞ", "が がバ バ")]
     fn finds_terms(#[case] text: &str, #[case] expected: &str) {
-        assert_eq!(terms(text), expected);
+        assert_eq!(terms_of(text).join(" "), expected);
     }
 }

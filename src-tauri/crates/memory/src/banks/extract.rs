@@ -14,7 +14,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Focus, Material, Point, Preset, Size, repository};
 use crate::notes::Note;
-use crate::wording;
+use crate::wording::{self, pattern};
 
 const WORDS_IN_A_SENTENCE: RangeInclusive<usize> = 4..=40;
 
@@ -202,8 +202,4 @@ fn cues(preset: Preset) -> &'static Regex {
         Preset::Task => &TASK,
         Preset::Decisions => &DECISIONS,
     }
-}
-
-fn pattern(pattern: &str) -> Regex {
-    Regex::new(&format!("(?i){}", pattern.replace(r"\b", r"(?-u:\b)"))).expect("the patterns are fixed, and tested")
 }
