@@ -58,46 +58,39 @@ impl OpenNotebook {
 
     fn remove_chats(&mut self, chats: &[String], now: Timestamp) -> Result<()> {
         let Some(repository) = history::existing(self.folder())? else { return Ok(()) };
+        let versions = every_version(&repository)?;
         // A rule that another chat confirmed later stays, also in the commits from before that.
         let mut rules = BTreeMap::<RuleName, Rule>::new();
-        for note in every_version(&repository)? {
-            for rule in note.rules {
-                rules.entry((note.id.clone(), rule.id)).or_default().sources.extend(rule.sources);
+        for note in &versions {
+            for rule in &note.rules {
+                rules.entry((note.id.clone(), rule.id.clone())).or_default().sources.extend_from_slice(&rule.sources);
             }
         }
-        let doomed = rules.into_iter().filter(|(_, rule)| rule.rests_only_on(chats)).map(|(name, _)| name).collect();
-        let other_text = |text: &str| (!chats.iter().any(|chat| text.contains(chat))).then(|| text.to_owned());
-        self.rewrite(&|note| strip(note, chats, &doomed), &other_text, now)
-    }
-
-    fn rewrite(&mut self, change: &dyn Fn(&mut Note), other_text: &OtherText<'_>, now: Timestamp) -> Result<()> {
-        let Some(repository) = history::existing(self.folder())? else { return Ok(()) };
-        let versions = every_version(&repository)?;
-        let survives = |note: &&Note| changed(note, change).is_none_or(|note| !note.rules.is_empty());
+        let doomed: BTreeSet<RuleName> =
+            rules.into_iter().filter(|(_, rule)| rule.rests_only_on(chats)).map(|(name, _)| name).collect();
+        let survives = |note: &&Note| stripped(note, chats, &doomed).is_none_or(|note| !note.rules.is_empty());
         let survivors: BTreeSet<&str> = versions.iter().filter(survives).map(|note| note.id.as_str()).collect();
         let ids = versions.iter().map(|note| note.id.as_str());
         let erased: BTreeSet<&str> = ids.filter(|id| !survivors.contains(id)).collect();
 
-        self.all_mut().for_each(change);
+        self.all_mut().for_each(|note| strip(note, chats, &doomed));
         erased.iter().for_each(|id| self.erase(id));
         self.commit("Forget", now)?;
-        let mut rewriter = Rewriter { repository: &repository, change, other_text, erased, done: HashMap::new() };
+        let mut rewriter = Rewriter { repository: &repository, chats, doomed, erased, done: HashMap::new() };
         rewriter.rewrite_references().context("cannot rewrite the history of the notes")?;
         keep_only_reachable(&repository).context("cannot erase the old history of the notes")?;
         self.commit("Rewrite the indexes", now).map(drop)
     }
 }
 
-/// What becomes of a file that cannot be read as a note. `None` drops it.
-type OtherText<'function> = dyn Fn(&str) -> Option<String> + 'function;
-
 fn digest_of(chat: &str) -> String {
     crate::wording::digest(chat, 16)
 }
 
-fn changed(note: &Note, change: &dyn Fn(&mut Note)) -> Option<Note> {
+/// The note without `chats`, if that is another note.
+fn stripped(note: &Note, chats: &[String], doomed: &BTreeSet<RuleName>) -> Option<Note> {
     let mut new = note.clone();
-    change(&mut new);
+    strip(&mut new, chats, doomed);
     (new != *note).then_some(new)
 }
 
@@ -172,8 +165,8 @@ fn every_version(repository: &Repository) -> Result<Vec<Note>> {
 
 struct Rewriter<'work> {
     repository: &'work Repository,
-    change: &'work dyn Fn(&mut Note),
-    other_text: &'work OtherText<'work>,
+    chats: &'work [String],
+    doomed: BTreeSet<RuleName>,
     /// The notes of which nothing is left in any commit.
     erased: BTreeSet<&'work str>,
     /// What each object became. `None` means that it is gone.
@@ -224,7 +217,7 @@ impl Rewriter<'_> {
     fn file(&self, blob: Oid, name: &Path, commit: &git2::Commit<'_>) -> Result<Option<Oid>> {
         let Ok(text) = decode(self.repository.find_blob(blob)?.content()) else { return Ok(Some(blob)) };
         let new = if let Some(note) = history::note_in(self.repository, blob, name, commit) {
-            match changed(&note, self.change) {
+            match stripped(&note, self.chats, &self.doomed) {
                 Some(note) if note.rules.is_empty() => None,
                 Some(note) => Some(note.render()?),
                 // The generated tail may name an erased note.
@@ -237,7 +230,8 @@ impl Rewriter<'_> {
                 register.render()
             })
         } else if is_note(name) {
-            (self.other_text)(&text)
+            // It cannot be read as a note, so it goes whole if it names one of the chats.
+            (!self.chats.iter().any(|chat| text.contains(chat))).then_some(text)
         } else {
             // An index quotes the start of each note, and can be made again from them.
             (name != Path::new(indexes::FILE)).then_some(text)
