@@ -8,6 +8,7 @@ mod fit;
 mod gate;
 mod notes;
 mod pack;
+mod quote;
 mod sources;
 
 use std::path::{Path, PathBuf};
@@ -17,10 +18,10 @@ use recall_core::{Result, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use self::chats::prose;
 pub use self::fit::{Trial, cross_validate, fit};
 pub use self::gate::{FEATURES, Features, Gate, search_text};
 use self::pack::{Candidate, Section};
+pub use self::quote::prose;
 pub use self::sources::{Digested, Gist, Match, PastChat, RuleFile, Sources};
 
 /// In characters, with the block's own words.
@@ -216,7 +217,7 @@ impl Brief {
     }
 }
 
-/// A brief in the making. Its methods, in `notes` and `chats`, each add the candidates of one kind, best first.
+/// A brief in the making. Its methods, here and in `notes` and `chats`, each add the candidates of one kind, best first.
 struct Draft<'a> {
     sources: &'a dyn Sources,
     candidates: Vec<Candidate>,
@@ -276,7 +277,7 @@ impl Draft<'_> {
                 continue;
             }
             let name = text::quoted(&text::clip(&rules.name, 120));
-            let quotation = chats::harmless(&rules.text, LONGEST).filter(|_| !notes::is_held(&rules.text));
+            let quotation = quote::harmless(&rules.text, LONGEST).filter(|_| !notes::is_held(&rules.text));
             let line = quotation.map_or_else(|| format!("- {name}"), |quotation| format!("- {name}: {quotation}"));
             let item = Item::new(Section::PathRules, BriefKind::Rule, id, &rules.name, line);
             let reason = "it covers the file, and only other agents load it";
@@ -289,7 +290,7 @@ impl Draft<'_> {
     fn digest(&mut self, kind: BriefKind, Digested { chat, title, text }: Digested) -> Result<Option<Item>> {
         let id = format!("{chat}#{}-{}", kind.name(), crate::wording::digest(&text, 8));
         let is_admitted = self.admits(&id, &title)?;
-        let item = Item::new(Section::Digest, kind, id, &title, chats::without_links(&text));
+        let item = Item::new(Section::Digest, kind, id, &title, quote::without_links(&text));
         let reason = if kind == BriefKind::Handoff { "the work was left here" } else { "it looked into the same" };
         Ok(is_admitted.then(|| Item { sources: vec![chat.to_string()], ..item.because(reason) }))
     }
