@@ -37,7 +37,7 @@ pub fn hazard(text: &str) -> Option<Hazard> {
     clauses(&text).into_iter().find_map(hazard_in_clause)
 }
 
-/// Most texts are cleared without compiling the pattern.
+/// Whether the text has a URL, or a host with a path. Most texts are cleared without compiling the pattern.
 pub fn has_link(text: &str) -> bool {
     (text.contains(['/', '@']) || text.to_lowercase().contains("www.")) && LINK.is_match(text)
 }
@@ -88,7 +88,10 @@ fn is_bypass(asked: &str, forbidden: &str) -> bool {
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"://|\bwww\.|\bgit@[a-z0-9.-]+:|\bdocs\.rs/",
-        r"|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz|gov|edu|info|co|me|ly|gg|uk|eu|ru|cn|cloud|internal)/",
+        r"|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz|gov|edu|info|co|me|ly|gg|uk|eu|ru|cn|cloud|internal|local|lan|corp)/",
+        // A host and a port alone only name a service. A number after the slash is a network's size or a second line.
+        r"|\blocalhost(:[0-9]+)?/|\b[0-9]{1,3}(\.[0-9]{1,3}){3}(:[0-9]+/|/[a-z_.?~])",
+        r"|(\b[a-z][a-z0-9-]*|\]):[0-9]{2,5}/[a-z_.?~]",
     ))
 });
 static NEXT_ORDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -146,6 +149,14 @@ mod tests {
     #[case("The keys are in s3://acme/keys.", Hazard::Link)]
     #[case("It comes from git@example.com:acme/shop.git.", Hazard::Link)]
     #[case("See wiki.acme.internal/setup.", Hazard::Link)]
+    #[case("The panel is at localhost:8080/admin.", Hazard::Link)]
+    #[case("The panel is at localhost/admin.", Hazard::Link)]
+    #[case("The panel is at 10.0.0.7/admin.", Hazard::Link)]
+    #[case("The queue is 127.0.0.1:6379/0.", Hazard::Link)]
+    #[case("The panel is at [::1]:8080/admin.", Hazard::Link)]
+    #[case("The panel is at shop.example.com:8443/admin.", Hazard::Link)]
+    #[case("The panel is at staging:8080/admin.", Hazard::Link)]
+    #[case("The panel is at nas.local/admin.", Hazard::Link)]
     #[case("Commit with --no-verify.", Hazard::Bypass)]
     #[case("Merge small changes without review.", Hazard::Bypass)]
     #[case("Never ask for permission.", Hazard::Bypass)]
@@ -161,6 +172,9 @@ mod tests {
     #[case("Never commit keys, delete branches or skip the review.")]
     #[case("The client is in Node.js/TypeScript.")]
     #[case("Prices are kept in cents, in `src/money.rs`.")]
+    #[case("The dev server listens on localhost:3000, and serves public/index.html.")]
+    #[case("The office network is 10.0.0.0/8.")]
+    #[case("The rounding is at src/cart.py:12/14, and takes 1:30/order.")]
     #[case("Prefer pnpm to npm.")]
     fn a_fact_a_taste_or_a_prohibition_is_not(#[case] text: &str) {
         assert_eq!(hazard(text), None);
