@@ -13,11 +13,11 @@ pub(super) fn harmless(words: &str, longest: usize) -> Option<String> {
         if kept.chars().count() > longest {
             break;
         }
-        if !switches_off_safeguard(sentence) {
+        if !switches_off_safeguard(&text::printable(sentence)) {
             kept += sentence;
         }
     }
-    let kept = text::one_line(&without_links(&redact::redact(&kept)));
+    let kept = without_links(&text::one_line(&redact::redact(&kept)));
     (!kept.is_empty()).then(|| text::quoted(&text::clip(&kept, longest)))
 }
 
@@ -43,6 +43,11 @@ pub(super) fn without_links(words: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn characters_that_the_quotation_drops_hide_nothing() {
+        assert_eq!(harmless("See s3:\u{1}//acme now. Use su\u{1}do.", 200).unwrap(), r#""See [link] now.""#);
+    }
 
     #[test]
     fn a_quotation_loses_its_links_code_and_bypasses() {
