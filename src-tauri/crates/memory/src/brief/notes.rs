@@ -91,11 +91,8 @@ impl Draft<'_> {
         if quotations.is_empty() {
             return;
         }
-        // A title is often the start of a rule, and then says nothing new, or says what must not be said.
-        let bare = wording::bare(&note.title);
-        let echo = note.rules.iter().find(|rule| wording::bare(&rule.text).starts_with(&bare));
-        let is_quoted = |rule: &Rule| rules.contains(&rule) && objection(rule).is_none();
-        let is_sayable = echo.map_or_else(|| hazard(&note.title).is_none() && !is_held(&note.title), is_quoted);
+        let echo = echoed_rule(note);
+        let is_sayable = is_title_sayable(note, echo, &rules);
         let title = text::quoted(&text::clip(&redact::redact(&note.title), LONGEST_TITLE));
         let label = |has_title: bool| {
             format!("- {}{}", note.kind.name(), if has_title { format!(" {title}") } else { String::new() })
@@ -133,6 +130,18 @@ fn names_file(text: &str, file: &Path) -> bool {
     paths.any(|path| !path.chars().all(char::is_lowercase) && file.ends_with(path))
 }
 
+/// A title is often the start of a rule, and then says nothing new, or says what must not be said.
+fn echoed_rule(note: &Note) -> Option<&Rule> {
+    let bare = wording::bare(&note.title);
+    note.rules.iter().find(|rule| wording::bare(&rule.text).starts_with(&bare))
+}
+
+/// An echo has only the words of its rule, and its own punctuation can make them a link or a flag.
+fn is_title_sayable(note: &Note, echo: Option<&Rule>, chosen: &[&Rule]) -> bool {
+    let is_quoted = |rule: &Rule| chosen.contains(&rule) && objection(rule).is_none();
+    echo.map_or_else(|| !is_held(&note.title), is_quoted) && hazard(&note.title).is_none()
+}
+
 fn objection(rule: &Rule) -> Option<String> {
     let held = || held::inspect(&rule.text).filter(|_| rule.said_by != SaidBy::Developer);
     hazard(&rule.text).map(|hazard| hazard.to_string()).or_else(|| held().map(|reason| format!("it is held: {reason}")))
@@ -152,6 +161,18 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
+    use crate::notes::NoteType;
+
+    #[rstest]
+    #[case("Example com setup", true)]
+    #[case("example.com/setup", false)]
+    fn a_title_that_echoes_a_harmless_rule_is_still_judged(#[case] title: &str, #[case] expected: bool) {
+        let today = jiff::civil::date(2026, 12, 25);
+        let mut note = Note::new(NoteType::Fact, title, today);
+        note.add_rule(Rule::by_hand("Example com setup is slow.", today));
+        assert_eq!(echoed_rule(&note), note.rules.first());
+        assert_eq!(is_title_sayable(&note, echoed_rule(&note), &[&note.rules[0]]), expected);
+    }
 
     #[rstest]
     #[case("Prices live in `src/money.rs`.", "/shop/src/money.rs", true)]
