@@ -185,7 +185,11 @@ impl<'a> History<'a> {
     }
 
     fn run_blame(&self, selection: &[&str], path: &str, input: &[u8]) -> Result<Vec<BlamedLine>> {
-        let output = self.git(&[&["blame", "--incremental", "-w", "-M"], selection, &["--", path]].concat(), input)?;
+        let blame = |extra: &[&str]| {
+            self.git(&[&["blame", "--incremental", "-w", "-M"], extra, selection, &["--", path]].concat(), input)
+        };
+        // Git gives up if `blame.ignoreRevsFile`, which is often set globally, names a file that this checkout lacks.
+        let output = blame(&[]).or_else(|_| blame(&["--no-ignore-revs-file"]))?;
         let mut blamed = Vec::new();
         let mut group = None;
         for line in output.to_str_lossy().lines() {
@@ -266,4 +270,23 @@ fn blame_group(line: &str) -> Option<(String, [u32; 3])> {
 /// Git writes zeros for no object.
 fn object(id: &str) -> Option<String> {
     id.contains(|digit| digit != '0').then(|| id.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blame_does_without_a_missing_list_of_commits_to_ignore() {
+        let home = tempfile::tempdir().unwrap();
+        let environment = Environment::in_home(home.path()).with("PATH", std::env::var_os("PATH").unwrap());
+        let config = "[user]\nname = Dev\nemail = dev@example.com\n[blame]\nignoreRevsFile = .git-blame-ignore-revs\n";
+        std::fs::write(home.path().join(".gitconfig"), config).unwrap();
+        std::fs::write(home.path().join("cart.py"), "SHIPPING = 6\n").unwrap();
+        let history = History::of(home.path(), &environment);
+        for command in ["init", "add cart.py", "commit -m Ship"] {
+            git::run(history.git.plain().args(command.split(' ')), b"").unwrap();
+        }
+        assert_eq!(history.blame("cart.py", b"SHIPPING = 6\n", &(1..=1)).unwrap().commits[0].subject, "Ship");
+    }
 }
