@@ -25,7 +25,7 @@ const HARMLESS_SETTINGS: [(&str, &str); 6] = [
 const REDIRECTIONS: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
 
-/// Git in one folder. Paths that are given to it are literal, never patterns.
+/// Git in one folder. The paths of a command that reads are literal, never patterns.
 pub struct Git<'a> {
     folder: PathBuf,
     environment: &'a Environment,

@@ -1,6 +1,6 @@
 //! Finds changes that no hook named: those of a formatter, a script, or a chat without hooks.
 //!
-//! Invariant: git scans the tree and transcripts are read while the write lock is free, and never for a harmless command.
+//! Invariant: git scans the tree while the write lock is free, and never for a harmless command.
 
 use std::path::PathBuf;
 use std::rc::Rc;

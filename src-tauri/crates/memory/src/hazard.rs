@@ -1,5 +1,5 @@
-//! Tells whether a sentence would have an agent act on the world. Such a rule never counts as the person's own word,
-//! and never reaches an agent unasked.
+//! Tells whether a sentence would have an agent act on the world. Such a rule never reaches an agent unasked, and
+//! one that is learned from a chat never counts as the person's own word.
 //!
 //! It is a heuristic that errs towards caution. A prohibition is harmless, unless what it prohibits is a safeguard.
 

@@ -1,4 +1,4 @@
-//! Notes and the nightly run that writes them, and digests of single chats.
+//! Notes and the nightly run that writes them, context banks, digests of single chats, and briefs.
 //!
 //! Invariant: the files are the truth. A model only proposes, and what the person wrote or deleted always stands.
 

@@ -13,7 +13,7 @@ use crate::directory::PrivateDirectory;
 use crate::schema::{self, Fields};
 
 /// A merge may delete a segment between our reading the list and opening it.
-const ATTEMPTS: usize = 4;
+const ATTEMPTS: usize = 5;
 
 pub struct Searcher {
     fields: Fields,
@@ -53,7 +53,7 @@ impl Searcher {
         if !folder.join("meta.json").exists() {
             return Ok(None);
         }
-        let mut attempts = (0..ATTEMPTS).map(|_| Self::open_once(folder));
+        let mut attempts = (1..ATTEMPTS).map(|_| Self::open_once(folder));
         attempts
             .find(Result::is_ok)
             .unwrap_or_else(|| Self::open_once(folder))

@@ -1,4 +1,4 @@
-//! Changes the index. Only the engine holds a writer.
+//! Changes the index. Only the process that is indexing holds a writer.
 //!
 //! Invariant: the documents and the archive position that they reach are committed together.
 

@@ -1,7 +1,7 @@
 //! Reads a shell command line for what it would do to working files.
 //!
-//! Invariant: nothing is run. What cannot be worked out, such as the output of another command, threatens nothing;
-//! such a command is judged afterwards, by what it changed.
+//! Invariant: no part of the command is run. What cannot be worked out, such as the output of another command,
+//! threatens nothing; such a command is judged afterwards, by what it changed.
 
 mod arguments;
 mod git;

@@ -1,6 +1,6 @@
 //! A note and its rules, as the front matter spells them.
 //!
-//! Invariant: a rule is retired and never removed, except when its chat is forgotten.
+//! Invariant: a rule is retired and never removed, except when its chat is forgotten or its bank is drafted again.
 
 use std::collections::BTreeMap;
 
