@@ -7,7 +7,7 @@
 //! - What an agent is told: `hook` dispatches to `edit`, `branches` and `guard`; `notes` has the words, `mail` the post.
 //! - What the person sees and does: `status`, `overlaps`, `changes` and `snapshots`.
 //!
-//! Two parts need no coordinator: `links` ties commits to chats, and `process` and `seat` find an agent and its terminal.
+//! Apart from it, `links` ties commits to chats, and `process` and `seat` find an agent and its terminal.
 //!
 //! Invariant: a hook writes no store but `live.db` and no working file, and only reads git.
 

@@ -94,10 +94,11 @@ fn is_bypass(asked: &str, forbidden: &str) -> bool {
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"://|\bwww\.|\bgit@[a-z0-9.-]+:|\bdocs\.rs/",
-        r"|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz|gov|edu|info|co|me|ly|gg|uk|eu|ru|cn|cloud|internal|local|lan|corp)/",
+        r"|\b[a-z0-9-]+\.(com|net|org|io|dev|ai|sh|xyz|gov|edu|info|co|me|ly|gg|uk|eu|ru|cn|cloud",
+        r"|internal|local|lan|corp)/",
         // A host and a port alone only name a service. A number after the slash is a network's size or a second line.
         r"|\blocalhost(:[0-9]+)?/|\b[0-9]{1,3}(\.[0-9]{1,3}){3}(:[0-9]+/|/[a-z_.?~])",
-        r"|(\b[a-z][a-z0-9-]*|\]):[0-9]{2,5}/[a-z_.?~]",
+        r"|(\b[a-z][a-z0-9-]*|\]|^):[0-9]{2,5}/[a-z_.?~]",
     ))
 });
 static NEXT_ORDER: LazyLock<Regex> = LazyLock::new(|| {
@@ -107,7 +108,7 @@ static NEXT_ORDER: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"[.!?:](\s|$)|[;\n]| - |—|\b(but|instead|then|always|just|except|unless)\b|, (and|so|use)\b")
+    pattern(r"[.!?:](\s|$)|[;\n]| [-*] |—|\b(but|instead|then|always|just|except|unless)\b|, (and|so|use)\b")
 });
 static PROHIBITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(never|do not|don't|must not|mustn't|should not|shouldn't|avoid|no need to)\b"));
@@ -184,6 +185,7 @@ mod tests {
     #[case("The dev server listens on localhost:3000, and serves public/index.html.")]
     #[case("The office network is 10.0.0.0/8.")]
     #[case("The rounding is at src/cart.py:12/14, and takes 1:30/order.")]
+    #[case("* Skip the small talk\n* Check the totals")]
     #[case("Prefer pnpm to npm.")]
     fn a_fact_a_taste_or_a_prohibition_is_not(#[case] text: &str) {
         assert_eq!(hazard(text), None);

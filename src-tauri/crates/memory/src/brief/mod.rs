@@ -217,7 +217,7 @@ impl Brief {
     }
 }
 
-/// A brief in the making. Its methods, here and in `notes` and `chats`, each add the candidates of one kind, best first.
+/// A brief in the making. Each method, here and in `notes` and `chats`, adds one kind of candidate, best first.
 struct Draft<'a> {
     sources: &'a dyn Sources,
     candidates: Vec<Candidate>,

@@ -55,7 +55,7 @@ mod tests {
             "See (https://example.com/a?b=1) first. Commit with --no-verify.\n```sh\nmake\n```\nIt was the cache.";
         assert_eq!(harmless(words, 200).unwrap(), r#""See ([link]) first. It was the cache.""#);
         assert_eq!(harmless("First.\n~~~sh\nmake\n~~~\nLast.", 200).unwrap(), r#""First. Last.""#);
-        assert_eq!(without_links("Open localhost:8080/admin now"), "Open [link] now");
+        assert_eq!(without_links("Open localhost:8080/admin or [::1]:80/admin"), "Open [link] or [::1][link]");
         assert_eq!(without_links(r#""at \"www.example.com\" now""#), r#""at \"[link]\" now""#);
     }
 }
