@@ -10,7 +10,6 @@ use std::time::Duration;
 use jiff::Timestamp;
 use recall_core::Result;
 use recall_engine::coordination::Status;
-use recall_engine::privacy::Selector;
 use recall_engine::{Api, Topic};
 use serde::Serialize;
 use tauri::{AppHandle, Manager};
@@ -69,8 +68,7 @@ pub fn take(app: &AppHandle) -> Result<Glance> {
 
 fn look(api: &Api, now: Timestamp) -> Result<Glance> {
     let status = api.status(None, now)?;
-    let pause =
-        api.private_spans(now)?.into_iter().find(|span| span.selector == Selector::All).map(|span| span.ends_at);
+    let pause = api.privacy()?.pause(now).map(|span| span.ends_at);
     Ok(Glance { headline: tray::headline(&status), status, paused: pause.is_some(), paused_until: pause.flatten() })
 }
 

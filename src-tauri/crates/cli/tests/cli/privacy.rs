@@ -176,9 +176,10 @@ fn private_turns_on_lists_and_turns_off() {
     assert!(!data(&home, "archive.db").exists());
 
     home.recall(&["private", "on", "--project", "~/shop", "--mode", "read-only", "--for", "2h"]).ok();
-    assert_eq!((mode("shop/api"), mode("blog")), (Some(PrivateMode::ReadOnly), None));
+    let pause = || api.privacy().unwrap().pause(Timestamp::now()).map(|span| span.mode);
+    assert_eq!((mode("shop/api"), mode("blog"), pause()), (Some(PrivateMode::ReadOnly), None, None));
     home.recall(&["private", "on", "--all"]).ok();
-    assert_eq!(mode("shop/api"), Some(PrivateMode::Full));
+    assert_eq!((mode("shop/api"), pause()), (Some(PrivateMode::Full), Some(PrivateMode::Full)));
     let spans = home.recall(&["private", "off", "--all", "--json"]).json();
     assert_eq!(
         (&spans[0]["scope"], &spans[0]["mode"], &spans[1]),

@@ -9,7 +9,6 @@ use jiff::civil::Time;
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::{Amount, DreamSettings, OnBattery};
 use recall_core::event::Event;
-use recall_core::policy::Selector;
 use recall_core::{ChatId, Config, Context, Error, Result, Root};
 use recall_llm::{Budget, Models, Role, Session, SystemClock};
 use recall_memory::dream::{Chat, DreamReport, History, Run, Stages};
@@ -63,7 +62,7 @@ impl Api {
         let config = self.config()?;
         let mut models = Models::choose(&config, options.model.as_deref(), &self.environment, &self.places)?;
         models.batches &= !options.no_batch;
-        if self.is_paused(now.timestamp())? {
+        if self.privacy()?.pause(now.timestamp()).is_some() {
             return Err(Error::refused("no model is called while everything is private").hint("see `recall private`"));
         }
         let _lock = self.dream_lock()?.ok_or_else(|| Error::refused("another run is going on").hint("wait for it"))?;
@@ -108,7 +107,11 @@ impl Api {
         }
         let last = self.start_counting_nights(now.timestamp())?;
         let must_wait = || {
-            Ok::<_, Error>(self.must_wait_for_power(None)? || self.is_paused(now.timestamp())? || self.is_dreaming())
+            Ok::<_, Error>(
+                self.must_wait_for_power(None)?
+                    || self.privacy()?.pause(now.timestamp()).is_some()
+                    || self.is_dreaming(),
+            )
         };
         if !is_due(config.dream.at, last, now) || must_wait()? {
             return Ok(None);
@@ -158,10 +161,6 @@ impl Api {
         }
         archive.set_last_run(JOB, now)?;
         archive.commit().map(|()| now)
-    }
-
-    fn is_paused(&self, now: Timestamp) -> Result<bool> {
-        Ok(self.private_spans(now)?.iter().any(|span| span.selector == Selector::All))
     }
 
     fn dream_lock_path(&self) -> std::path::PathBuf {

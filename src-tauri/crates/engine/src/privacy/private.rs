@@ -75,6 +75,12 @@ impl Privacy {
         // Something is private, and it cannot be told that this chat is not.
         mode().unwrap_or(Some(PrivateMode::Full))
     }
+
+    /// The span that covers every chat, if one is in force. Of several it is the strictest.
+    pub fn pause(&self, now: Timestamp) -> Option<PrivateSpan> {
+        let spans = spans_in_force(&self.policies, now).into_iter();
+        spans.filter(|span| span.selector == Selector::All).max_by_key(|span| span.mode)
+    }
 }
 
 impl Api {

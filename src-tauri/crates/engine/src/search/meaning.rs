@@ -9,7 +9,7 @@ use recall_search::{PassageKind, RankedChat, Ranking, Scope};
 use recall_store::vectors::Vectors;
 
 use super::{Search, SearchMode};
-use crate::privacy::{PrivateMode, PrivateSpan, Selector};
+use crate::privacy::PrivateMode;
 
 /// What a cosine of 1 adds to the score by words, whose best is between 2 and 5.
 const WEIGHT: f32 = 2.0;
@@ -30,8 +30,7 @@ impl Search<'_> {
         if self.request.mode != SearchMode::Meaning {
             return Ok(Meaning::default());
         }
-        let is_pause = |span: &PrivateSpan| span.selector == Selector::All && span.mode == PrivateMode::Full;
-        if self.api.private_spans(self.now.timestamp())?.iter().any(is_pause) {
+        if self.api.privacy()?.pause(self.now.timestamp()).is_some_and(|pause| pause.mode == PrivateMode::Full) {
             let notice = "Recall is paused and calls no model, so this searched by words alone.".to_owned();
             return Ok(Meaning { notice: Some(notice), ..Meaning::default() });
         }
