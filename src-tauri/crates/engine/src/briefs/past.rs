@@ -7,15 +7,16 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
+use recall_core::Result;
 use recall_core::event::{Event, EventKind, Said, Speaker};
 use recall_core::failure::{Failure, failures};
-use recall_core::{Result, Root};
 use recall_memory::brief::{Gate, Gist, Match, PastChat, prose};
 use recall_search::snippet::{self, Highlighter};
 use recall_search::{Hit, PassageKind, Query, RankedChat, Scope, Searcher};
 use recall_store::index::{ChatKey, ChunkKey, Index};
 
 use super::reader::{Reader, once};
+use crate::chats::is_own;
 use crate::privacy::Screen;
 
 /// Only damaged records could nest deeper, by naming each other as parent.
@@ -142,7 +143,7 @@ impl Past {
     /// The chat that the person ran, if this one or its subagent may be drawn on.
     fn admitted(&self, reader: &Reader<'_>, key: ChatKey) -> Result<Option<PastChat>> {
         let Some(mut chat) = self.index.chat(key)?.filter(|_| !self.barred.contains(&key)) else { return Ok(None) };
-        if reader.privacy()?.mode(&chat.id, chat.folder.as_deref().map(Path::new), reader.now).is_some() {
+        if reader.privacy()?.covers(&chat, reader.now) {
             return Ok(None);
         }
         for _ in 0..DEEPEST_SUBAGENT {
@@ -151,9 +152,7 @@ impl Past {
                 None => break,
             }
         }
-        let root = Root { name: chat.root.clone(), agent: chat.id.agent(), path: PathBuf::new() };
-        let is_own = reader.config.is_mine(&root) && reader.config.indexes(&root);
-        Ok(Some(chat).filter(|chat| is_own && !self.barred.contains(&chat.key)))
+        Ok(Some(chat).filter(|chat| is_own(reader.config, &chat.id, &chat.root) && !self.barred.contains(&chat.key)))
     }
 
     /// The failure that `events` begin with, unless it is held, and without what was said next if that is.

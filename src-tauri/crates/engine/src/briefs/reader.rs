@@ -80,9 +80,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn private_mode(&self) -> Result<Option<PrivateMode>> {
-        // A chat that does not exist is still covered by what covers its folder.
-        let chat = self.chat.clone().unwrap_or_else(|| ChatId::new(Agent::Claude, "unknown"));
-        Ok(self.privacy()?.mode(&chat, Some(&self.folder), self.now))
+        let (privacy, folder) = (self.privacy()?, Some(self.folder.as_path()));
+        Ok(match &self.chat {
+            Some(chat) => privacy.mode(chat, folder, self.now),
+            None => privacy.mode_in(folder, self.now),
+        })
     }
 
     pub fn context_of(&self, folder: &Path) -> Option<&'a str> {

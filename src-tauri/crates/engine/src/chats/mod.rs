@@ -5,13 +5,13 @@ mod markdown;
 mod show;
 mod stats;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use recall_agents::transcript::reader;
 use recall_core::event::Event;
-use recall_core::{Agent, ChatId, Error, Result, time};
+use recall_core::{Agent, ChatId, Config, Error, Result, Root, time};
 use recall_store::archive::Archive;
 use recall_store::database::is_damage;
 pub use recall_store::index::{ChatFilter, IndexedChat};
@@ -161,6 +161,12 @@ impl Api {
         let folder = if project.contains("..") { dunce::canonicalize(&folder).unwrap_or(folder) } else { folder };
         folder.display().to_string()
     }
+}
+
+/// Whether a chat of the root with this name is the person's own, and not another account's.
+pub(crate) fn is_own(config: &Config, chat: &ChatId, root: &str) -> bool {
+    let root = Root { name: root.to_owned(), agent: chat.agent(), path: PathBuf::new() };
+    config.is_mine(&root) && config.indexes(&root)
 }
 
 fn ambiguous(typed: &str, chats: &[IndexedChat]) -> Error {

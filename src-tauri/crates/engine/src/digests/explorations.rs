@@ -14,9 +14,9 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::handed::{self, Handed};
+use super::is_held;
 use super::moments::may_serve;
 use super::recaps::keep;
-use super::{is_held, is_private};
 use crate::Api;
 use crate::privacy::Screen;
 use crate::projects::Site;
@@ -99,7 +99,7 @@ impl Api {
             return Ok(kept);
         }
         let (screen, privacy, archive) = (self.screen()?, self.privacy()?, Archive::open(&self.places)?);
-        for chat in explorers.iter().filter(|chat| !is_private(&privacy, chat, now)) {
+        for chat in explorers.iter().filter(|chat| !privacy.covers(chat, now)) {
             let Some(exploration) = self.exploration_of(chat, &screen)? else { continue };
             let (commit, author, body) =
                 (self.commit_seen_by(chat), Author::Extraction, Body::Exploration(exploration));

@@ -13,9 +13,10 @@ use recall_store::index::{ChatFilter, IndexedChat};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::handed;
 use super::recaps::{is_of_some_length, keep};
-use super::{handed, is_own, is_private};
 use crate::Api;
+use crate::chats::is_own;
 use crate::resume::ResumeCommand;
 
 const DAYS_KEPT: u32 = 30;
@@ -64,7 +65,7 @@ impl Api {
         let mut chats = self.read_index(|index| index.chats(&ChatFilter { since, ..ChatFilter::default() }))?;
         let (config, privacy) = (self.config()?, self.privacy()?);
         chats.retain(|chat| is_of_some_length(chat) && is_own(&config, &chat.id, &chat.root));
-        chats.retain(|chat| !is_private(&privacy, chat, now));
+        chats.retain(|chat| !privacy.covers(chat, now));
         self.write_handoffs(&chats, now)
     }
 
@@ -108,7 +109,7 @@ impl Api {
                 self.keep_uncommitted(Path::new(folder), &mut handoff.open_changes);
             }
             let (commit, upto) = (self.commit_seen_by(&chat), events.len() as u32);
-            if !is_private(&privacy, &chat, now) {
+            if !privacy.covers(&chat, now) {
                 let (author, body) = (Author::Extraction, Body::Handoff(handoff.clone()));
                 keep(
                     &archive,

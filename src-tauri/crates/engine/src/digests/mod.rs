@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use recall_coordination::git::Git;
 use recall_core::digest::Digest;
 use recall_core::event::{Event, EventKind, Outcome};
-use recall_core::{ChatId, Config, Error, Result, Root};
+use recall_core::{ChatId, Error, Result};
 use recall_store::archive::Archive;
 use recall_store::index::{ChatFilter, IndexedChat};
 
@@ -32,7 +32,7 @@ pub use self::replay::ExplorationReplay;
 pub use self::saved::{SavedFile, SavedRecaps, SavedText};
 pub use self::written::CardsWritten;
 use crate::Api;
-use crate::privacy::{Privacy, Screen};
+use crate::privacy::Screen;
 
 pub use recall_memory::digest::markdown::parts as card_parts;
 
@@ -120,14 +120,4 @@ fn cleared(chat: &ChatId, mut events: Vec<Event>, screen: &Screen) -> Vec<Event>
 fn is_held(digest: &mut Digest, screen: &Screen) -> bool {
     let chat = digest.chat.clone();
     digest.texts_mut().into_iter().any(|text| screen.reason(&chat, text).is_some())
-}
-
-fn is_private(privacy: &Privacy, chat: &IndexedChat, now: Timestamp) -> bool {
-    privacy.mode(&chat.id, chat.folder.as_deref().map(Path::new), now).is_some()
-}
-
-/// Whether a chat of the root with this name is the person's own, and not another account's.
-fn is_own(config: &Config, chat: &ChatId, root: &str) -> bool {
-    let root = Root { name: root.to_owned(), agent: chat.agent(), path: PathBuf::new() };
-    config.is_mine(&root) && config.indexes(&root)
 }

@@ -20,8 +20,9 @@ use recall_store::index::{Index, IndexedChat};
 use super::handed::{self, Handed};
 use super::handoffs::LIFETIME;
 use super::recaps::{Cards, is_of_some_length};
-use super::{cleared, is_held, is_own, is_private};
+use super::{cleared, is_held};
 use crate::Api;
+use crate::chats::is_own;
 use crate::indexing::IndexingLock;
 use crate::privacy::Privacy;
 
@@ -88,7 +89,7 @@ impl Api {
         self.index(Default::default(), now.timestamp(), |_| {})?;
         let (config, privacy) = (self.config()?, self.privacy()?);
         let chat = self.read_index(|index| index.chat_by_id(chat))?;
-        let Some(chat) = chat.filter(|chat| !is_private(&privacy, chat, now.timestamp())) else { return Ok(()) };
+        let Some(chat) = chat.filter(|chat| !privacy.covers(chat, now.timestamp())) else { return Ok(()) };
         let archive = Archive::open(&self.places)?;
         // A handoff from an earlier compaction would otherwise offer work that has been done since.
         if config.handoffs.enabled

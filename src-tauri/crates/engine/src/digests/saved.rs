@@ -18,8 +18,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::recaps::Cards;
-use super::{is_own, is_private};
 use crate::Api;
+use crate::chats::is_own;
 use crate::indexing::IndexingLock;
 
 const FOLDER: &str = ".recall";
@@ -76,7 +76,7 @@ impl Api {
         // Every project lies under the home folder, and none of them belongs to it.
         let holds_projects = self.environment.home.starts_with(&folder);
         chats.retain(|chat| !holds_projects || chat.folder.as_deref().map(Path::new) == Some(&folder));
-        chats.retain(|chat| is_own(&config, &chat.id, &chat.root) && !is_private(&privacy, chat, now.timestamp()));
+        chats.retain(|chat| is_own(&config, &chat.id, &chat.root) && !privacy.covers(chat, now.timestamp()));
         let recaps: Vec<_> = chats.iter().take(CHATS_IN_HISTORY).map(|chat| cards.kept_or_fresh(chat)).try_collect()?;
         if recaps.is_empty() {
             return Err(Error::not_found(format!("there is no chat to save in {}", folder.display()))

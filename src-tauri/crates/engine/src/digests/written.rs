@@ -13,8 +13,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::recaps::{is_finished, is_of_some_length, keep};
-use super::{is_own, is_private};
 use crate::Api;
+use crate::chats::is_own;
 use crate::indexing::IndexingLock;
 use crate::memory::ModelView;
 
@@ -40,7 +40,7 @@ impl Api {
         let mut models = Models::choose(&config, None, &self.environment, &self.places)?;
         models.batches = false;
         if let Some(chat) = chat
-            && is_private(&self.privacy()?, chat, now.timestamp())
+            && self.privacy()?.covers(chat, now.timestamp())
         {
             return Err(
                 Error::refused(format!("{} is private, so no model reads it", chat.id)).hint("see `recall private`")
@@ -84,7 +84,7 @@ impl Api {
     fn chats_to_write(&self, config: &Config, archive: &Archive, now: Timestamp) -> Result<Vec<IndexedChat>> {
         let (mut chats, privacy) = (self.read_index(|index| index.chats(&ChatFilter::default()))?, self.privacy()?);
         chats.retain(|chat| is_of_some_length(chat) && is_finished(chat, now) && !chat.headless);
-        chats.retain(|chat| is_own(config, &chat.id, &chat.root) && !is_private(&privacy, chat, now));
+        chats.retain(|chat| is_own(config, &chat.id, &chat.root) && !privacy.covers(chat, now));
         // The machine that a chat began on pays for its card, and sync brings that here.
         let origins = self.origins()?;
         chats.retain(|chat| origins.of(&chat.id).is_none());
@@ -106,7 +106,7 @@ impl Api {
             // A run is long, and a chat may have turned private or been forgotten since it began.
             let (screen, privacy, room) = (self.screen()?, self.privacy()?, session.room(Role::Main));
             let (mut asked, mut questions) = (Vec::new(), Vec::new());
-            for chat in group.iter().filter(|chat| !is_private(&privacy, chat, Timestamp::now())) {
+            for chat in group.iter().filter(|chat| !privacy.covers(chat, Timestamp::now())) {
                 let events = self.cleared_events(chat, &screen)?;
                 if !events.is_empty() {
                     questions.push(written::question(&chat.id, &events, room));

@@ -9,7 +9,7 @@ use jiff::civil::Time;
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::{Amount, DreamSettings, OnBattery};
 use recall_core::event::Event;
-use recall_core::{ChatId, Config, Context, Error, Result, Root};
+use recall_core::{ChatId, Config, Context, Error, Result};
 use recall_llm::{Budget, Models, Role, Session, SystemClock};
 use recall_memory::dream::{Chat, DreamReport, History, Run, Stages};
 use recall_store::archive::Archive;
@@ -19,8 +19,8 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::Api;
+use crate::chats::is_own;
 use crate::indexing::IndexOptions;
-use crate::privacy::Privacy;
 
 /// The name under which the archive keeps the time of the last nightly run.
 const JOB: &str = "dream";
@@ -212,33 +212,29 @@ impl History for OwnChats<'_> {
         let (projects, chats) =
             api.read_index(|index| Ok((api.project_map(index)?, index.chats(&ChatFilter::default())?)))?;
         let (privacy, origins) = (api.privacy()?, api.origins()?);
-        let is_own = |chat: &IndexedChat| {
-            let root = Root { name: chat.root.clone(), agent: chat.id.agent(), path: Default::default() };
-            let is_wanted = config.is_mine(&root) && config.indexes(&root) && !chat.headless;
-            is_wanted && !is_private(&privacy, chat) && origins.of(&chat.id).is_none()
+        let is_wanted = |chat: &IndexedChat| {
+            is_own(config, &chat.id, &chat.root)
+                && !chat.headless
+                && !privacy.covers(chat, Timestamp::now())
+                && origins.of(&chat.id).is_none()
         };
         let learnable = |chat: IndexedChat| {
             let context = chat.folder.as_deref().and_then(|folder| api.context_of(config, Path::new(folder)));
             let (project, context) = (projects.of(&chat), context.map(str::to_owned));
             Chat { id: chat.id, events: chat.events, updated: chat.updated, project, context }
         };
-        Ok(chats.into_iter().filter(is_own).map(learnable).collect())
+        Ok(chats.into_iter().filter(is_wanted).map(learnable).collect())
     }
 
     fn events(&self, id: &ChatId) -> Result<Option<Vec<Event>>> {
         let (privacy, screen) = (self.api.privacy()?, self.api.screen()?);
         let mut events = self.api.read_index(|index| {
-            let chat = index.chat_by_id(id)?.filter(|chat| !is_private(&privacy, chat));
+            let chat = index.chat_by_id(id)?.filter(|chat| !privacy.covers(chat, Timestamp::now()));
             chat.map(|chat| index.events(chat.key)).transpose()
         })?;
         events.iter_mut().for_each(|events| screen.withhold(id, events));
         Ok(events)
     }
-}
-
-/// What was said in private is not stored. This keeps back the rest of a chat while it is private.
-pub(super) fn is_private(privacy: &Privacy, chat: &IndexedChat) -> bool {
-    privacy.mode(&chat.id, chat.folder.as_deref().map(Path::new), Timestamp::now()).is_some()
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use jiff::ZonedDateTime;
-use recall_core::policy::{PrivateMode, Subject};
+use recall_core::policy::PrivateMode;
 use recall_core::project::Project;
 use recall_core::{ChatId, Error, Result, held, redact};
 use recall_memory::dream::position_of;
@@ -124,18 +124,8 @@ impl Api {
 
     /// Refuses a chat that may be served no memory. `chat` is absent where the agent does not tell.
     pub fn check_memory_allowed(&self, chat: Option<&ChatId>, now: &ZonedDateTime) -> Result<()> {
-        let (at, folder) = (now.timestamp(), &self.environment.folder);
-        let mode = match chat {
-            Some(chat) => self.privacy()?.mode(chat, Some(folder), at),
-            None => {
-                let subject = Subject { lineage: Vec::new(), folder: dunce::canonicalize(folder).ok() };
-                self.private_spans(at)?
-                    .iter()
-                    .filter(|span| span.selector.selects(&subject))
-                    .map(|span| span.mode)
-                    .max()
-            }
-        };
+        let (privacy, folder, at) = (self.privacy()?, Some(self.environment.folder.as_path()), now.timestamp());
+        let mode = chat.map_or_else(|| privacy.mode_in(folder, at), |chat| privacy.mode(chat, folder, at));
         if mode == Some(PrivateMode::Full) {
             Err(Error::refused("no memory is served in private mode"))
         } else {

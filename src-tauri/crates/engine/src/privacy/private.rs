@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use jiff::{Span, Timestamp, ZonedDateTime};
-use recall_core::policy::{Effect, Policy, private_mode};
+use recall_core::policy::{Effect, Policy, Subject, private_mode};
 pub use recall_core::policy::{PrivateMode, Selector};
 use recall_core::{ChatId, Error, ErrorKind, Result, time};
 use recall_store::archive::{Archive, PolicyKind};
-use recall_store::index::ChatFilter;
+use recall_store::index::{ChatFilter, IndexedChat};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -76,6 +76,18 @@ impl Privacy {
         mode().unwrap_or(Some(PrivateMode::Full))
     }
 
+    /// What was said in private is not stored. This keeps back the rest of a chat while it is private.
+    pub(crate) fn covers(&self, chat: &IndexedChat, at: Timestamp) -> bool {
+        self.mode(&chat.id, chat.folder.as_deref().map(Path::new), at).is_some()
+    }
+
+    /// How private a folder is, where no chat is known. With no folder, only a pause counts.
+    pub(crate) fn mode_in(&self, folder: Option<&Path>, now: Timestamp) -> Option<PrivateMode> {
+        let subject = Subject { lineage: Vec::new(), folder: folder.map(without_links) };
+        let spans = spans_in_force(&self.policies, now).into_iter();
+        spans.filter(|span| span.selector.selects(&subject)).map(|span| span.mode).max()
+    }
+
     /// The span that covers every chat, if one is in force. Of several it is the strictest.
     pub fn pause(&self, now: Timestamp) -> Option<PrivateSpan> {
         let spans = spans_in_force(&self.policies, now).into_iter();
@@ -137,7 +149,7 @@ impl Api {
         Ok(match target {
             PrivateTarget::All => vec![Selector::All],
             PrivateTarget::Chat(Some(typed)) => vec![Selector::Chat(self.private_chat(typed)?)],
-            PrivateTarget::Chat(None) => match recall_agents::chats::calling_from_shell(&self.environment) {
+            PrivateTarget::Chat(None) => match self.chats_calling_from_shell() {
                 chats if chats.is_empty() => {
                     return Err(Error::invalid("this does not run inside a chat").hint("name one with --chat ID"));
                 }
@@ -220,7 +232,7 @@ fn is_in_force(policy: &Policy, now: Timestamp) -> bool {
     policy.until.is_none_or(|until| now < until)
 }
 
-pub(crate) fn spans_in_force(policies: &[Policy], now: Timestamp) -> Vec<PrivateSpan> {
+fn spans_in_force(policies: &[Policy], now: Timestamp) -> Vec<PrivateSpan> {
     let span = |policy: &Policy| match policy.effect {
         Effect::Private { mode } => Some(PrivateSpan {
             selector: policy.selector.clone(),

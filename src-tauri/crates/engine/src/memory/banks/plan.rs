@@ -5,8 +5,7 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use jiff::ZonedDateTime;
-use recall_core::policy::Subject;
+use jiff::{Timestamp, ZonedDateTime};
 use recall_core::{ChatId, Error, Result};
 use recall_llm::{Budget, Models, Session, SystemClock};
 use recall_memory::banks::{self, Focus, Material};
@@ -18,7 +17,6 @@ use super::{BankDraft, ChosenFiles, Original};
 use crate::Api;
 use crate::chats::ChatSummary;
 use crate::memory::ModelView;
-use crate::memory::dream::is_private;
 
 const MOST_CHATS: usize = 20;
 
@@ -136,7 +134,7 @@ impl Api {
         }
         let (privacy, screen) = (self.privacy()?, self.screen()?);
         let mut chats: Vec<IndexedChat> = typed.iter().map(|typed| self.find_chat(typed)).try_collect()?;
-        if let Some(chat) = chats.iter().find(|chat| is_private(&privacy, chat)) {
+        if let Some(chat) = chats.iter().find(|chat| privacy.covers(chat, Timestamp::now())) {
             return Err(Error::refused(format!("{} is private", chat.id)).hint("see `recall private`"));
         }
         chats.iter_mut().for_each(|chat| screen.withhold_heading(chat));
@@ -151,15 +149,15 @@ impl Api {
         let (privacy, mut open) = (self.privacy()?, Vec::new());
         for id in sources.iter().filter_map(|source| source.parse::<ChatId>().ok()) {
             let chat = self.read_index(|index| index.chat_by_id(&id))?;
-            open.extend(chat.filter(|chat| !is_private(&privacy, chat)).map(|chat| chat.id.to_string()));
+            open.extend(chat.filter(|chat| !privacy.covers(chat, Timestamp::now())).map(|chat| chat.id.to_string()));
         }
         open.truncate(MOST_CHATS);
         self.chosen_chats(&open)
     }
 
     fn refuse_private_plan(&self, plan: &BankPlan, now: &ZonedDateTime) -> Result<()> {
-        let subject = Subject { lineage: Vec::new(), folder: plan.repository.as_ref().map(|it| it.folder.clone()) };
-        if self.private_spans(now.timestamp())?.iter().any(|span| span.selector.selects(&subject)) {
+        let folder = plan.repository.as_ref().map(|it| it.folder.as_path());
+        if self.privacy()?.mode_in(folder, now.timestamp()).is_some() {
             return Err(Error::refused("no bank is drafted from what is private").hint("see `recall private`"));
         }
         Ok(())
