@@ -9,7 +9,6 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{EngineRole, Shared};
-use crate::Api;
 use crate::indexing::{IndexProgress, IndexingLock};
 use crate::privacy::PrivateSpan;
 
@@ -83,7 +82,8 @@ impl Lookout<'_> {
         let (api, now) = (&self.shared.api, Timestamp::now());
         let archive = Some(self.archive.changes());
         if std::mem::replace(&mut self.privacy_read_at, archive) != archive {
-            self.privacy = (api.private_spans(now).unwrap_or_default(), released(api).unwrap_or_default());
+            let released = api.policies(PolicyKind::Released).unwrap_or_default();
+            self.privacy = (api.private_spans(now).unwrap_or_default(), released.len());
         }
         self.privacy.0.retain(|span| span.ends_at.is_none_or(|end| now.as_second() <= end));
         Marks {
@@ -94,9 +94,4 @@ impl Lookout<'_> {
             settings: api.places().config().metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len()))),
         }
     }
-}
-
-fn released(api: &Api) -> Option<usize> {
-    let archive = recall_store::archive::Archive::read_only(api.places()).ok()??;
-    Some(archive.policies(PolicyKind::Released).ok()?.len())
 }

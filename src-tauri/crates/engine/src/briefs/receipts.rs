@@ -188,8 +188,7 @@ impl Api {
     }
 
     fn mutes(&self) -> Result<Vec<Policy>> {
-        let policies = Archive::read_only(&self.places)?.map(|archive| archive.policies(PolicyKind::Muted));
-        Ok(policies.transpose()?.into_iter().flatten().filter(|policy| policy.until.is_none()).collect())
+        Ok(self.policies(PolicyKind::Muted)?.into_iter().filter(|policy| policy.until.is_none()).collect())
     }
 }
 

@@ -178,9 +178,8 @@ impl Api {
     }
 
     fn banned(&self) -> Result<Vec<String>> {
-        let bans = Archive::read_only(&self.places)?.map(|archive| archive.policies(PolicyKind::Forgotten));
         let chat = |selector| if let Selector::Chat(chat) = selector { Some(chat.to_string()) } else { None };
-        Ok(bans.transpose()?.into_iter().flatten().filter_map(|ban| chat(ban.selector)).collect())
+        Ok(self.policies(PolicyKind::Forgotten)?.into_iter().filter_map(|ban| chat(ban.selector)).collect())
     }
 
     fn memory_notes(

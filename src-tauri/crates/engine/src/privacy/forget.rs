@@ -158,8 +158,8 @@ impl Api {
 
     /// The chats that are banned, oldest ban first, without their subagents.
     pub fn forgotten_chats(&self) -> Result<Vec<ForgottenChat>> {
-        let policies = Archive::read_only(&self.places)?.map(|archive| archive.policies(PolicyKind::Forgotten));
-        let bans = policies.transpose()?.into_iter().flatten().filter_map(Ban::of).filter(|ban| ban.chat == ban.with);
+        let bans =
+            self.policies(PolicyKind::Forgotten)?.into_iter().filter_map(Ban::of).filter(|ban| ban.chat == ban.with);
         let view = |ban: Ban| ForgottenChat {
             chat_id: ban.chat,
             project: ban.project,

@@ -80,8 +80,7 @@ impl Screen {
 
 impl Api {
     pub fn screen(&self) -> Result<Screen> {
-        let policies = Archive::read_only(&self.places)?.map(|archive| archive.policies(PolicyKind::Released));
-        let released = policies.transpose()?.into_iter().flatten().filter_map(|policy| match policy {
+        let released = self.policies(PolicyKind::Released)?.into_iter().filter_map(|policy| match policy {
             Policy { selector: Selector::Chat(chat), effect: Effect::Released { passage }, .. } => {
                 Some((chat, passage))
             }

@@ -8,15 +8,23 @@ mod secrets;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use recall_core::policy::Subject;
+use recall_core::policy::{Policy, Subject};
 use recall_core::{ChatId, Result};
-use recall_store::archive::Archive;
+use recall_store::archive::{Archive, PolicyKind};
 use recall_store::index::IndexedChat;
 
 pub use self::forget::*;
 pub use self::held::*;
 pub use self::private::*;
 pub use self::secrets::*;
+use crate::Api;
+
+impl Api {
+    /// Oldest first. There are none before there is an archive.
+    pub(crate) fn policies(&self, kind: PolicyKind) -> Result<Vec<Policy>> {
+        Archive::read_only(&self.places)?.map_or(Ok(Vec::new()), |archive| archive.policies(kind))
+    }
+}
 
 /// A chat as policies see it. The archive knows the ancestors above `parent`.
 pub(crate) fn subject(
