@@ -10,6 +10,7 @@ pub mod connections;
 pub mod coordination;
 pub mod cost;
 pub mod digests;
+mod disk;
 pub mod embed;
 pub mod indexing;
 pub mod instructions;

@@ -16,8 +16,9 @@ use recall_memory::brief::{Brief, Cue, Item};
 use recall_store::archive::Archive;
 use recall_store::live::{HandedItem, Live, StoredReceipt};
 
-use super::reader::{Reader, resolved};
+use super::reader::Reader;
 use crate::Api;
+use crate::disk::without_links;
 
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
 const LONGEST_CUE: usize = 600;
@@ -121,10 +122,10 @@ fn cue<'a>(call: &'a HookCall, files: &'a [PathBuf]) -> Option<Cue<'a>> {
 
 fn files_read(moment: &Moment) -> Vec<PathBuf> {
     match moment {
-        Moment::AfterTool { tool: ToolUse { action: Action::Read(file), .. }, .. } => vec![resolved(file)],
+        Moment::AfterTool { tool: ToolUse { action: Action::Read(file), .. }, .. } => vec![without_links(file)],
         Moment::AfterTool { tool: ToolUse { action: Action::Shell { command, folder }, .. }, .. } => {
             let files = paths_read_by(command, folder).into_iter().filter(|path| path.is_file());
-            files.map(|file| resolved(&file)).unique().take(MOST_FILES).collect()
+            files.map(|file| without_links(&file)).unique().take(MOST_FILES).collect()
         }
         _ => Vec::new(),
     }

@@ -17,9 +17,10 @@ use recall_memory::brief::Cue;
 pub use recall_memory::brief::{Brief, BriefKind, BriefOccasion};
 
 pub use self::eval::*;
-use self::reader::{Reader, resolved};
+use self::reader::Reader;
 pub use self::receipts::*;
 use crate::Api;
+use crate::disk::without_links;
 
 /// A moment to try out. Nothing is recorded.
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +90,7 @@ impl Api {
             return None;
         }
         let of = |folder: &Path| {
-            let is_around = |own: &PathBuf| folder.starts_with(resolved(&self.environment.expand(own)));
+            let is_around = |own: &PathBuf| folder.starts_with(without_links(&self.environment.expand(own)));
             let linked = || config.contexts.iter().find(|(_, folders)| folders.iter().any(is_around));
             config.context_of(folder, &self.environment).or_else(|| linked().map(|(name, _)| name.as_str()))
         };

@@ -22,6 +22,7 @@ use recall_store::live::Live;
 use super::past::Past;
 use crate::Api;
 use crate::digests::Handed;
+use crate::disk::without_links;
 use crate::indexing::IndexingLock;
 use crate::privacy::Privacy;
 
@@ -48,7 +49,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(api: &'a Api, config: &'a Config, folder: &Path, now: Timestamp) -> Self {
         let (chat, excluded, agent, call, privacy, past, live, handed, muted) = Default::default();
-        let folder = resolved(folder);
+        let folder = without_links(folder);
         Self { api, config, folder, now, chat, excluded, agent, call, privacy, past, live, handed, muted }
     }
 
@@ -237,10 +238,6 @@ fn digested(Handed { chat, title, text }: Handed) -> Digested {
 /// A learned note stays in its context until it has been judged. One that the person wrote has none to stay in.
 fn reaches_everywhere(note: &Note) -> bool {
     note.reach.map_or_else(|| note.context.is_none() && note.sources.is_empty(), |reach| reach == Reach::Everywhere)
-}
-
-pub(super) fn resolved(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 pub(super) fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {

@@ -25,8 +25,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::CATALOG;
 use crate::Api;
 use crate::chats::{ChatQuery, ShowOptions};
+use crate::disk::without_links;
 use crate::indexing::{IndexOptions, IndexingLock};
-use crate::privacy::without_links;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
 pub struct ExportReport {

@@ -3,12 +3,13 @@
 //! Invariant: `RECALL_HOME` can be any folder, so only names that Recall gives are deleted, never the folder's content
 //! as such. The notes and the Python package's `recall.db` are the person's.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::PathBuf;
 
 use recall_core::{Context, Error, Result};
 
 use crate::Api;
+use crate::disk::is_locked;
 
 impl Api {
     /// What [`Api::purge`] would delete.
@@ -21,8 +22,7 @@ impl Api {
     }
 
     pub fn purge(&self) -> Result<()> {
-        let lock = File::open(self.places.engine_lock()).ok();
-        if lock.is_some_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock))) {
+        if is_locked(&self.places.engine_lock()) {
             return Err(Error::refused("your data was not deleted")
                 .cause("Recall is running")
                 .hint("quit the app or `recall daemon`, then run this again"));

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use recall_core::{Context, Error, Result};
 
+use crate::disk::without_links;
+
 /// Claude Code's state is the largest of these files, at a few megabytes.
 const LARGEST_FILE: u64 = 64 << 20;
 
@@ -18,9 +20,7 @@ const MOST_LINKS: usize = 40;
 pub(crate) fn target(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let last = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default();
-    let resolve =
-        |above: &Path| Some(above.canonicalize().ok()?.iter().chain(last.strip_prefix(above).ok()?).collect());
-    last.ancestors().find_map(resolve).unwrap_or_else(|| last.clone())
+    without_links(&last)
 }
 
 /// `None` only if there is no such file.

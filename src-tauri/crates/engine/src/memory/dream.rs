@@ -20,6 +20,7 @@ use ts_rs::TS;
 
 use crate::Api;
 use crate::chats::is_own;
+use crate::disk::is_locked;
 use crate::indexing::IndexOptions;
 
 /// The name under which the archive keeps the time of the last nightly run.
@@ -131,7 +132,7 @@ impl Api {
     }
 
     pub fn is_dreaming(&self) -> bool {
-        self.dream_lock_path().exists() && matches!(self.dream_lock(), Ok(None))
+        is_locked(&self.dream_lock_path())
     }
 
     /// Whether the machine runs on its battery and heavy work should wait. `rule` stands in for the config's.

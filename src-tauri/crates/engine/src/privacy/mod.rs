@@ -18,6 +18,7 @@ pub use self::held::*;
 pub use self::private::*;
 pub use self::secrets::*;
 use crate::Api;
+use crate::disk::without_links;
 
 impl Api {
     /// Oldest first. There are none before there is an archive.
@@ -45,15 +46,6 @@ pub(crate) fn subject(
 /// by its words, and its folder holds every other project too.
 fn starting_folders(chats: &[IndexedChat], home: &Path) -> BTreeSet<String> {
     chats.iter().filter_map(|chat| chat.folder.clone()).filter(|folder| !home.starts_with(folder)).collect()
-}
-
-/// Resolves the links in as much of `folder` as exists, since a chat can outlive the folder that it ran in.
-pub(crate) fn without_links(folder: &Path) -> PathBuf {
-    let resolve = |ancestor: &Path| {
-        let rest = folder.strip_prefix(ancestor).ok()?;
-        Some(dunce::canonicalize(ancestor).ok()?.iter().chain(rest).collect())
-    };
-    folder.ancestors().find_map(resolve).unwrap_or_else(|| folder.to_owned())
 }
 
 /// The Markdown files of the notes folder, each with its text.

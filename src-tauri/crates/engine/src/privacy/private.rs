@@ -11,8 +11,9 @@ use recall_store::index::{ChatFilter, IndexedChat};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{starting_folders, subject, without_links};
+use super::{starting_folders, subject};
 use crate::Api;
+use crate::disk::without_links;
 use crate::projects::Site;
 
 /// Which chats, as the person names them.

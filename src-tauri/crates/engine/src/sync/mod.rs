@@ -16,7 +16,7 @@ mod send;
 mod setup;
 mod vault;
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 
 use jiff::ZonedDateTime;
 use recall_core::config::SyncSettings;
@@ -32,6 +32,7 @@ pub use self::machines::{SyncMachine, SyncStatus};
 pub use self::remote::Traffic;
 pub use self::setup::SyncChoice;
 use crate::Api;
+use crate::disk::is_locked;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
 #[serde(default)]
@@ -134,7 +135,7 @@ impl Api {
     }
 
     fn is_syncing(&self) -> bool {
-        File::open(self.places.sync_lock()).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+        is_locked(&self.places.sync_lock())
     }
 }
 
