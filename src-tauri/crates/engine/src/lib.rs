@@ -17,6 +17,7 @@ pub mod instructions;
 pub mod links;
 pub mod log;
 pub mod memory;
+mod power;
 pub mod privacy;
 pub mod projects;
 pub mod resume;

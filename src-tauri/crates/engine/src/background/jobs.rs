@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+use jiff::civil::Time;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use recall_core::Result;
 use recall_store::archive::Archive;
@@ -41,7 +42,7 @@ const JOBS: &[Job] = &[
     },
 ];
 
-const NIGHT_HOUR: i8 = 3;
+const NIGHT: Time = Time::constant(3, 0, 0, 0);
 const TICK: Duration = Duration::from_secs(30);
 
 struct Job {
@@ -60,14 +61,19 @@ enum Cadence {
 
 impl Cadence {
     fn is_due(self, last: Option<Timestamp>, now: &ZonedDateTime) -> bool {
-        let night_of = |at: Timestamp| {
-            now.time_zone().to_datetime(at).saturating_sub(SignedDuration::from_hours(NIGHT_HOUR.into())).date()
-        };
         last.is_none_or(|last| match self {
             Self::Every(interval) => now.timestamp().duration_since(last).abs() >= interval,
-            Self::Nightly => night_of(last) != night_of(now.timestamp()),
+            Self::Nightly => night_has_come(NIGHT, last, now),
         })
     }
+}
+
+/// Whether the local clock has passed `at` since `last`.
+pub(crate) fn night_has_come(at: Time, last: Timestamp, now: &ZonedDateTime) -> bool {
+    let night_of = |moment: Timestamp| {
+        now.time_zone().to_datetime(moment).saturating_sub(at.duration_since(Time::midnight())).date()
+    };
+    night_of(last) != night_of(now.timestamp())
 }
 
 pub(super) fn run(shared: &Shared) {
@@ -110,14 +116,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_nightly_job_is_due_once_the_local_night_has_come() {
-        let is_due = |last: &str, now: &str| {
-            Cadence::Nightly
-                .is_due(format!("{last}+01:00").parse().ok(), &format!("{now}+01:00[+01:00]").parse().unwrap())
+    fn a_night_comes_once_by_the_local_clock_and_also_after_sleep() {
+        let has_come = |last: &str, now: &str| {
+            let (last, now) = (format!("{last}+01:00"), format!("{now}+01:00[+01:00]"));
+            night_has_come(Time::constant(23, 30, 0, 0), last.parse().unwrap(), &now.parse().unwrap())
         };
-        assert!(!is_due("2026-12-24T03:00", "2026-12-25T02:59"));
-        assert!(is_due("2026-12-24T23:00", "2026-12-25T03:00"));
-        assert!(is_due("2026-12-20T03:00", "2026-12-25T01:00"));
-        assert!(!is_due("2026-12-25T09:00", "2026-12-25T23:00"));
+        assert!(!has_come("2026-12-24T10:00", "2026-12-24T23:29"));
+        assert!(has_come("2026-12-24T10:00", "2026-12-24T23:30"));
+        assert!(has_come("2026-12-20T10:00", "2026-12-25T09:00"));
+        assert!(!has_come("2026-12-24T23:30", "2026-12-25T23:00"));
     }
 }

@@ -23,6 +23,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::changes::Topic;
+pub(crate) use self::jobs::night_has_come;
 use self::watcher::{Inbox, News, Watcher};
 use crate::Api;
 use crate::indexing::{IndexProgress, IndexingLock, Scope};

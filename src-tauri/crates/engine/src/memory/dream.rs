@@ -5,9 +5,8 @@
 use std::fs::{File, TryLockError};
 use std::path::Path;
 
-use jiff::civil::Time;
 use jiff::{Timestamp, ZonedDateTime};
-use recall_core::config::{Amount, DreamSettings, OnBattery};
+use recall_core::config::{Amount, DreamSettings};
 use recall_core::event::Event;
 use recall_core::{ChatId, Config, Context, Error, Result};
 use recall_llm::{Budget, Models, Role, Session, SystemClock};
@@ -19,6 +18,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::Api;
+use crate::background::night_has_come;
 use crate::chats::is_own;
 use crate::disk::is_locked;
 use crate::indexing::IndexOptions;
@@ -114,7 +114,7 @@ impl Api {
                     || self.is_dreaming(),
             )
         };
-        if !is_due(config.dream.at, last, now) || must_wait()? {
+        if !night_has_come(config.dream.at, last, now) || must_wait()? {
             return Ok(None);
         }
         let archive = Archive::open(&self.places)?;
@@ -133,11 +133,6 @@ impl Api {
 
     pub fn is_dreaming(&self) -> bool {
         is_locked(&self.dream_lock_path())
-    }
-
-    /// Whether the machine runs on its battery and heavy work should wait. `rule` stands in for the config's.
-    pub fn must_wait_for_power(&self, rule: Option<OnBattery>) -> Result<bool> {
-        Ok(rule.unwrap_or(self.config()?.power.on_battery) == OnBattery::Defer && is_on_battery())
     }
 
     /// The engine's job. A run lasts for hours and can be cut off at any moment, so nothing waits for its thread.
@@ -179,28 +174,6 @@ impl Api {
     }
 }
 
-/// A machine that does not tell, as Windows does not here, counts as plugged in.
-fn is_on_battery() -> bool {
-    if cfg!(target_os = "macos") {
-        let report = recall_core::child::command("/usr/bin/pmset").args(["-g", "batt"]).output();
-        return report.is_ok_and(|report| String::from_utf8_lossy(&report.stdout).contains("'Battery Power'"));
-    }
-    std::fs::read_dir("/sys/class/power_supply").into_iter().flatten().flatten().any(|supply| {
-        let is = |name: &str, value: &str| {
-            std::fs::read_to_string(supply.path().join(name)).is_ok_and(|text| text.trim() == value)
-        };
-        // The battery of a mouse has the scope `Device`.
-        is("status", "Discharging") && !is("scope", "Device")
-    })
-}
-
-fn is_due(at: Time, last: Timestamp, now: &ZonedDateTime) -> bool {
-    let night_of = |moment: Timestamp| {
-        now.time_zone().to_datetime(moment).saturating_sub(at.duration_since(Time::midnight())).date()
-    };
-    night_of(last) != night_of(now.timestamp())
-}
-
 /// The person's own interactive chats that are not private. Each is learned from on the machine that it began on.
 struct OwnChats<'a> {
     api: &'a Api,
@@ -235,22 +208,5 @@ impl History for OwnChats<'_> {
         })?;
         events.iter_mut().for_each(|events| screen.withhold(id, events));
         Ok(events)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_run_is_due_once_a_night_and_catches_up_after_sleep() {
-        let is_due = |last: &str, now: &str| {
-            let (last, now) = (format!("{last}+01:00"), format!("{now}+01:00[+01:00]"));
-            is_due(Time::constant(23, 30, 0, 0), last.parse().unwrap(), &now.parse().unwrap())
-        };
-        assert!(!is_due("2026-12-24T10:00", "2026-12-24T23:29"));
-        assert!(is_due("2026-12-24T10:00", "2026-12-24T23:30"));
-        assert!(is_due("2026-12-24T10:00", "2026-12-25T09:00"));
-        assert!(!is_due("2026-12-24T23:30", "2026-12-25T23:00"));
     }
 }
