@@ -4,6 +4,7 @@
 
 mod eval;
 mod hook;
+mod mutes;
 mod past;
 mod reader;
 mod receipts;

@@ -9,6 +9,7 @@ mod doctor;
 mod editor;
 mod install;
 mod ledger;
+mod link;
 mod location;
 mod moving;
 mod program;
@@ -27,8 +28,10 @@ use recall_core::{Config, Error, Result, Root};
 
 pub use self::doctor::{DoctorParts, DoctorProblem, DoctorRow, Remedy, RootState};
 use self::ledger::Ledger;
+pub use self::link::PathLink;
+pub(crate) use self::program::on_path;
 pub use self::retention::{LONG_RETENTION_DAYS, RetentionOffer};
-pub use self::setup::{PathLink, SetupChoices, SetupPlan};
+pub use self::setup::{SetupChoices, SetupPlan};
 pub use self::views::*;
 use crate::Api;
 

@@ -122,7 +122,7 @@ impl<'a> Program<'a> {
 }
 
 /// Every `recall` on the `PATH`, in order.
-pub(super) fn on_path(environment: &Environment) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn on_path(environment: &Environment) -> impl Iterator<Item = PathBuf> {
     let variable = environment.variable("PATH").or_else(|| environment.variable("Path"));
     let folders = std::env::split_paths(variable.unwrap_or_default()).filter(|folder| folder.is_absolute());
     folders.map(|folder| folder.join(command_name())).filter(|path| path.is_file())

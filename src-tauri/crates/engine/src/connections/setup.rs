@@ -3,16 +3,14 @@
 //! Invariant: a preview and its application differ only in `dry_run`, and applying a plan twice changes nothing.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
 
+use recall_core::Result;
 use recall_core::config::Preset;
-use recall_core::{Context, Result};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::editor::Editor;
-use super::{ConnectionReport, InstallRequest, RetentionOffer, named, program};
+use super::{ConnectionReport, InstallRequest, PathLink, RetentionOffer, named};
 use crate::Api;
 
 /// The default connects every root and leaves everything else as it is.
@@ -46,12 +44,6 @@ pub struct SetupPlan {
     pub status_line: Vec<String>,
     /// Present when no `recall` was on the `PATH` and a link can put it there.
     pub link: Option<PathLink>,
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct PathLink {
-    pub path: PathBuf,
-    pub target: PathBuf,
 }
 
 impl Api {
@@ -91,40 +83,5 @@ impl Api {
         }
         let autopilot = choices.autopilot.unwrap_or_else(|| self.autopilot_is_on());
         Ok(SetupPlan { connections, chat_files, preset, autopilot, retention, status_line, link })
-    }
-
-    fn link_offer(&self, program: &Path) -> Option<PathLink> {
-        let path = self.environment.expand("~/.local/bin/recall");
-        let is_needed =
-            cfg!(unix) && program::on_path(&self.environment).next().is_none() && !program.starts_with("/usr");
-        (is_needed && path.symlink_metadata().is_err()).then(|| PathLink { path, target: program.to_owned() })
-    }
-}
-
-impl Editor<'_> {
-    fn make_link(&mut self, link: &PathLink) -> Result<()> {
-        self.ledger.link = Some(link.path.clone());
-        self.ledger.programs.insert(link.target.clone());
-        self.save_ledger()?;
-        let made = link.path.parent().map_or(Ok(()), fs::create_dir_all);
-        #[cfg(unix)]
-        let made = made.and_then(|()| std::os::unix::fs::symlink(&link.target, &link.path));
-        made.with_context(|| format!("cannot link {}", link.path.display()))
-    }
-
-    /// Points our link at the program again, if that has moved.
-    pub fn mend_link(&mut self) -> Result<()> {
-        let is_ours = |link: &PathBuf| link.read_link().is_ok_and(|target| self.program.was_ours(&target));
-        let Some(path) = self.ledger.link.clone().filter(|link| is_ours(link) && !link.exists()) else { return Ok(()) };
-        self.remove_link()?;
-        self.make_link(&PathLink { path, target: self.program.path.clone() })
-    }
-
-    pub fn remove_link(&mut self) -> Result<()> {
-        let is_still_ours = |link: &PathBuf| link.read_link().is_ok_and(|target| self.program.was_ours(&target));
-        match self.ledger.link.take().filter(is_still_ours) {
-            Some(link) => fs::remove_file(&link).with_context(|| format!("cannot remove {}", link.display())),
-            None => Ok(()),
-        }
     }
 }

@@ -13,6 +13,7 @@ use recall_core::{Agent, ChatId, Result, Root};
 use recall_store::archive::Archive;
 
 use crate::Api;
+use crate::connections::on_path;
 use crate::privacy::Privacy;
 
 #[derive(Clone, Copy)]
@@ -107,9 +108,7 @@ impl Surroundings for Home<'_> {
     }
 
     fn program_off_path(&self) -> Option<PathBuf> {
-        let name = format!("recall{}", std::env::consts::EXE_SUFFIX);
-        let mut folders = std::env::split_paths(self.api.environment.variable("PATH").unwrap_or_default());
-        std::env::current_exe().ok().filter(|_| !folders.any(|folder| folder.join(&name).is_file()))
+        std::env::current_exe().ok().filter(|_| on_path(&self.api.environment).next().is_none())
     }
 
     fn secrecy(&self, chat: &ChatId, folder: &Path) -> Secrecy {
