@@ -85,10 +85,7 @@ impl Api {
         let filter = self.chat_filter(query, now)?;
         self.catch_up()?;
         let mut chats = self.read_index(|index| index.chats(&filter))?;
-        if self.is_called_by_agent() {
-            let screen = self.screen()?;
-            chats.iter_mut().for_each(|chat| screen.withhold_heading(chat));
-        }
+        self.screen_headings(&mut chats)?;
         let origins = self.origins()?;
         let summary = |chat: &IndexedChat| ChatSummary {
             machine: origins.of(&chat.id),
@@ -130,7 +127,10 @@ impl Api {
             0 => Err(Error::not_found(format!("no chat has an id that starts with `{typed}`"))
                 .hint("`recall recent` and `recall search` list chats with their ids")),
             1 => Ok(chats.swap_remove(0)),
-            _ => Err(ambiguous(typed, &chats)),
+            _ => {
+                self.screen_headings(&mut chats)?;
+                Err(ambiguous(typed, &chats))
+            }
         }
     }
 

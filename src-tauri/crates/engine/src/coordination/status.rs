@@ -55,10 +55,7 @@ impl Api {
     fn indexed_since(&self, since: Timestamp) -> Vec<IndexedChat> {
         let filter = ChatFilter { since: Some(since), ..ChatFilter::default() };
         let mut chats = Index::open(&self.places).and_then(|index| index.chats(&filter)).unwrap_or_default();
-        if let Some(screen) = self.is_called_by_agent().then(|| self.screen().ok()).flatten() {
-            chats.iter_mut().for_each(|chat| screen.withhold_heading(chat));
-        }
-        chats
+        self.screen_headings(&mut chats).map(|()| chats).unwrap_or_default()
     }
 }
 

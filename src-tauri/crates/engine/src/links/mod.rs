@@ -114,10 +114,15 @@ impl Api {
             {
                 by_chat.entry(ChatKey(wrote.chat)).or_default().push((linked, wrote.edits.iter().copied().collect()));
             }
+            let screen = self.is_called_by_agent().then(|| self.screen()).transpose()?;
             let mut episodes = Vec::new();
             for (key, commits) in by_chat {
-                let Some(chat) = builder.family.chat(builder.family.top(key)) else { continue };
-                let events = builder.index.events(key)?;
+                let Some(mut chat) = builder.family.chat(builder.family.top(key)).cloned() else { continue };
+                let mut events = builder.index.events(key)?;
+                if let Some((screen, writer)) = screen.as_ref().zip(builder.family.chat(key)) {
+                    screen.withhold_heading(&mut chat);
+                    screen.withhold(&writer.id, &mut events);
+                }
                 for (linked, edits) in commits {
                     let (kind, detail) = match trouble(&events, &edits) {
                         Some(Trouble::Correction(words)) => (EpisodeKind::Correction, words),

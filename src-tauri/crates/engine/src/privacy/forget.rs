@@ -44,10 +44,11 @@ impl Api {
         if let Err(error) = self.index(IndexOptions::default(), now.timestamp(), |_| {}) {
             tracing::warn!("cannot index before forgetting: {error}");
         }
-        let (chats, project) = match target {
+        let (mut chats, project) = match target {
             ForgetTarget::Chat(typed) => (vec![self.find_chat(typed)?], None),
             ForgetTarget::Project(project) => (self.chats_of_project(project)?, Some(self.name_or_folder(project))),
         };
+        self.screen_headings(&mut chats)?;
         let archive = Archive::open(&self.places)?;
         let (mut family, mut files) = (BTreeSet::new(), BTreeSet::new());
         for chat in &chats {

@@ -89,6 +89,15 @@ impl Api {
         Ok(Screen { released: released.collect() })
     }
 
+    /// Withholds what these chats are listed by, where that is held and an agent's shell runs this process.
+    pub(crate) fn screen_headings(&self, chats: &mut [IndexedChat]) -> Result<()> {
+        if self.is_called_by_agent() {
+            let screen = self.screen()?;
+            chats.iter_mut().for_each(|chat| screen.withhold_heading(chat));
+        }
+        Ok(())
+    }
+
     /// Whether this process runs in an agent's shell, so that what it prints reaches a model.
     pub fn is_called_by_agent(&self) -> bool {
         !self.chats_calling_from_shell().is_empty()
