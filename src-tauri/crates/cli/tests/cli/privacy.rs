@@ -74,6 +74,17 @@ fn a_project_by_name_is_its_whole_repository_and_never_the_home_folder() {
 }
 
 #[test]
+fn a_private_folder_does_not_take_in_a_home_that_is_kept_in_git() {
+    let home = home();
+    home.write(".git/HEAD", "ref: refs/heads/main\n");
+    home.write("diary/today.md", "");
+    Ran::of(home.recall_command(&["private", "on", "--project"]).current_dir(home.join("diary")), b"").ok();
+    let privacy = Api::new(Environment::in_home(home.path())).privacy().unwrap();
+    let mode = |folder| privacy.mode(&"claude:one".parse().unwrap(), Some(&home.join(folder)), Timestamp::now());
+    assert_eq!((mode("diary"), mode("code/blog")), (Some(PrivateMode::Full), None));
+}
+
+#[test]
 fn an_interrupted_forget_finishes_at_the_next_command() {
     let home = home();
     let chat = home.claude("code/shop").turn("zqwalrus plan", "Fine.").id();

@@ -182,7 +182,9 @@ impl Api {
     fn project_folders(&self, project: Option<&str>) -> Result<Vec<PathBuf>> {
         let here = &self.environment.folder;
         let Some(project) = project.map(|project| self.name_or_folder(project)) else {
-            return Ok(vec![here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(here).to_owned()]);
+            // A home folder that is kept in git does not make one project of everything in it.
+            let top = here.ancestors().find(|folder| folder.join(".git").exists());
+            return Ok(vec![top.filter(|top| *top != self.environment.home).unwrap_or(here).to_owned()]);
         };
         if Path::new(&project).has_root() {
             return Ok(vec![project.into()]);
