@@ -26,7 +26,7 @@ pub use self::changes::Topic;
 pub(crate) use self::jobs::night_has_come;
 use self::watcher::{Inbox, News, Watcher};
 use crate::Api;
-use crate::indexing::{IndexProgress, IndexingLock, Scope};
+use crate::indexing::{IndexingLock, Scope};
 
 /// How often the engine asks for the lock, and looks for folders that have appeared.
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -83,11 +83,6 @@ impl Api {
 impl Engine {
     pub fn role(&self) -> EngineRole {
         self.shared.role()
-    }
-
-    /// How far a long run is, whichever process is at it.
-    pub fn progress(&self) -> Option<IndexProgress> {
-        self.shared.api.index_progress()
     }
 }
 

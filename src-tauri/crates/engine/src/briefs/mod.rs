@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use recall_coordination::Checkout;
 use recall_core::{Agent, ChatId, Config, Error, Result};
+pub use recall_memory::brief::Brief;
 use recall_memory::brief::Cue;
-pub use recall_memory::brief::{Brief, BriefKind, BriefOccasion};
 
 pub use self::eval::*;
 use self::reader::Reader;

@@ -14,7 +14,7 @@ use recall_core::event::Event;
 use recall_core::{Agent, ChatId, Config, Error, Result, Root, time};
 use recall_store::archive::Archive;
 use recall_store::database::is_damage;
-pub use recall_store::index::{ChatFilter, IndexedChat};
+use recall_store::index::{ChatFilter, IndexedChat};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -94,7 +94,7 @@ impl Api {
         Ok(chats.iter().map(summary).collect())
     }
 
-    pub fn chat_filter(&self, query: &ChatQuery, now: &ZonedDateTime) -> Result<ChatFilter> {
+    pub(crate) fn chat_filter(&self, query: &ChatQuery, now: &ZonedDateTime) -> Result<ChatFilter> {
         Ok(ChatFilter {
             agent: query.agent,
             project: query.project.as_deref().map(|project| self.name_or_folder(project)),
@@ -135,7 +135,7 @@ impl Api {
     }
 
     /// Every event of a chat with the output of all its tool calls, decoded from the archive.
-    pub fn full_events(&self, chat: &IndexedChat) -> Result<Vec<Event>> {
+    pub(crate) fn full_events(&self, chat: &IndexedChat) -> Result<Vec<Event>> {
         let mut events = Vec::new();
         let Some(archive) = Archive::read_only(&self.places)? else { return Ok(events) };
         let mut decoder = reader(chat.id.agent()).decoder(&chat.id, None)?;

@@ -65,7 +65,7 @@ impl Api {
     }
 
     /// For the hook at a chat's start. It reads two small files and leaves the work to a process that it does not wait for.
-    pub fn nudge_autopilot(&self) {
+    pub(crate) fn nudge_autopilot(&self) {
         let stamp = self.places.connections().with_extension("checked");
         let age = fs::metadata(&stamp).and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
         if age.is_some_and(|age| age < PAUSE_BETWEEN_CHECKS) || !self.autopilot_is_on() {

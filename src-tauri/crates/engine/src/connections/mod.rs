@@ -30,7 +30,7 @@ pub use self::doctor::{DoctorParts, DoctorProblem, DoctorRow, Remedy, RootState}
 use self::ledger::Ledger;
 pub use self::link::PathLink;
 pub(crate) use self::program::on_path;
-pub use self::retention::{LONG_RETENTION_DAYS, RetentionOffer};
+pub use self::retention::RetentionOffer;
 pub use self::setup::{SetupChoices, SetupPlan};
 pub use self::views::*;
 use crate::Api;

@@ -11,7 +11,7 @@ use super::editor::Editor;
 use crate::Api;
 
 /// The period that Recall proposes, in place of one that is under a year.
-pub const LONG_RETENTION_DAYS: u32 = 3650;
+const LONG_RETENTION_DAYS: u32 = 3650;
 const LONG_ENOUGH_DAYS: u32 = 365;
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -23,7 +23,7 @@ pub struct RetentionOffer {
 
 impl Api {
     /// The days after which an employer requires this root's chats to be erased. `None` if unset or unreadable.
-    pub fn retention_limit_days(&self, root: &Root) -> Option<u32> {
+    pub(crate) fn retention_limit_days(&self, root: &Root) -> Option<u32> {
         retention::limit(root, &self.environment).shortest.map(|(days, _)| days)
     }
 

@@ -42,7 +42,7 @@ impl UnreadableFile {
 
 impl Api {
     /// One summary for each root that was ever scanned.
-    pub fn root_summaries(&self) -> Result<Vec<RootSummary>> {
+    pub(crate) fn root_summaries(&self) -> Result<Vec<RootSummary>> {
         let Some(archive) = Archive::read_only(&self.places)? else { return Ok(Vec::new()) };
         let index = Index::open(&self.places)?;
         let (chats, all) = (index.count_by_root()?, ChatFilter { subagents: true, ..ChatFilter::default() });
@@ -65,7 +65,7 @@ impl Api {
     }
 
     /// What is wrong with the archive and the index, each with its remedy. It reads both through.
-    pub fn store_problems(&self) -> Vec<Error> {
+    pub(crate) fn store_problems(&self) -> Vec<Error> {
         let mut problems = Vec::from_iter(stores::check_archive(&self.places).err());
         if let Err(error) = Index::open(&self.places).and_then(|index| index.check()) {
             problems.push(error.context("the index cannot be read").hint("run `recall index --rebuild`"));

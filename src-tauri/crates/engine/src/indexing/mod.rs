@@ -34,9 +34,9 @@ use recall_store::index::Index;
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use self::health::{RootSummary, UnreadableFile};
+pub(crate) use self::health::RootSummary;
 pub(crate) use self::lock::IndexingLock;
-pub use self::merge::{Fate, MergeReport, Merger, Ownership};
+pub(crate) use self::merge::{Fate, MergeReport, Merger, Ownership};
 pub(crate) use self::open_chat::CHUNK_BYTES;
 pub use self::progress::IndexProgress;
 pub(crate) use self::progress::Observer;

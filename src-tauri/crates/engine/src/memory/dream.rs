@@ -131,7 +131,7 @@ impl Api {
         Archive::open(&self.places)?.dreams(limit)?.iter().map(|report| Ok(serde_json::from_str(report)?)).collect()
     }
 
-    pub fn is_dreaming(&self) -> bool {
+    pub(crate) fn is_dreaming(&self) -> bool {
         is_locked(&self.dream_lock_path())
     }
 

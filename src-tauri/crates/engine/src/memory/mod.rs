@@ -9,10 +9,10 @@ mod schedule;
 mod views;
 
 pub use recall_llm::{Billing, Spending};
-pub use recall_memory::dream::{DreamReport, DreamStop, DreamStopReason};
-pub use recall_memory::graph::{GraphAnswer, Statement};
+pub use recall_memory::dream::{DreamReport, DreamStopReason};
+pub use recall_memory::graph::GraphAnswer;
 pub use recall_memory::notes::Scope as NoteScope;
-pub use recall_memory::notes::{NoteProblem, NoteStatus, NoteType, NotesRevision, RuleChange, RuleChangeKind, SaidBy};
+pub use recall_memory::notes::{NoteProblem, NoteStatus, NoteType, NotesRevision, RuleChangeKind};
 
 pub use self::dream::{DreamOptions, DreamWatch};
 pub use self::edit::NewRule;

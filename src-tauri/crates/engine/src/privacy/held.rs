@@ -21,12 +21,12 @@ use crate::chats::ChatQuery;
 use crate::{Api, threads};
 
 /// Stands between chats and agents. It knows which passages the person has released.
-pub struct Screen {
+pub(crate) struct Screen {
     released: HashSet<(ChatId, String)>,
 }
 
 /// A held part of an event.
-pub struct Passage {
+pub(crate) struct Passage {
     /// The same for the same text.
     id: String,
     pub reason: Reason,
@@ -79,7 +79,7 @@ impl Screen {
 }
 
 impl Api {
-    pub fn screen(&self) -> Result<Screen> {
+    pub(crate) fn screen(&self) -> Result<Screen> {
         let released = self.policies(PolicyKind::Released)?.into_iter().filter_map(|policy| match policy {
             Policy { selector: Selector::Chat(chat), effect: Effect::Released { passage }, .. } => {
                 Some((chat, passage))

@@ -14,7 +14,8 @@ use recall_store::archive::{Archive, PolicyKind};
 use recall_store::index::IndexedChat;
 
 pub use self::forget::*;
-pub use self::held::*;
+pub use self::held::HeldPassage;
+pub(crate) use self::held::Screen;
 pub use self::private::*;
 pub use self::secrets::*;
 use crate::Api;

@@ -32,7 +32,7 @@ pub struct ProjectDrafts {
 }
 
 impl Api {
-    pub fn catalog(&self) -> Result<Catalog> {
+    pub(crate) fn catalog(&self) -> Result<Catalog> {
         Catalog::parse(&self.text_of(&self.places.projects())?, &self.environment)
     }
 

@@ -95,13 +95,13 @@ fn project(catalog: &Catalog, home: &Path, folder: &Path, site: &Site) -> Option
 
 impl Api {
     /// The project of a folder, whether or not a chat has worked there. The home folder itself has none.
-    pub fn project_at(&self, folder: &Path) -> Result<Option<Project>> {
+    pub(crate) fn project_at(&self, folder: &Path) -> Result<Option<Project>> {
         let site =
             self.site_at(folder).unwrap_or_else(|| Site { key: ProjectKey::Folder(folder.to_owned()), checkout: None });
         Ok(project(&self.catalog()?, &self.environment.home, folder, &site))
     }
 
-    pub fn project_map(&self, index: &Index) -> Result<ProjectMap> {
+    pub(crate) fn project_map(&self, index: &Index) -> Result<ProjectMap> {
         let remembered = Archive::read_only(&self.places)?.map(|archive| archive.folder_keys()).transpose()?;
         self.map_with(self.catalog()?, index, &remembered.unwrap_or_default())
     }

@@ -14,8 +14,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 pub use self::catalog::ProjectDrafts;
-pub use self::map::ProjectMap;
-pub(crate) use self::map::Site;
+pub(crate) use self::map::{ProjectMap, Site};
 use crate::Api;
 
 const MOST_MONTHS: u32 = 120;

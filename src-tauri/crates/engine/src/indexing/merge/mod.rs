@@ -64,7 +64,7 @@ pub enum Fate {
 
 impl Api {
     /// Merges what `feed` adds, and then indexes it. Policies should come first, and a chat's chunks in order.
-    pub fn merge(
+    pub(crate) fn merge(
         &self,
         ownership: Ownership,
         now: Timestamp,
@@ -85,7 +85,7 @@ impl Api {
     }
 
     /// What [`Self::merge`] would do. It writes nothing.
-    pub fn try_merge(&self, feed: impl FnOnce(&mut Merger) -> Result<()>) -> Result<MergeReport> {
+    pub(crate) fn try_merge(&self, feed: impl FnOnce(&mut Merger) -> Result<()>) -> Result<MergeReport> {
         let mut merger = Merger::new(Archive::read_only(&self.places)?.map_or_else(Archive::empty, Ok)?, None)?;
         feed(&mut merger)?;
         Ok(merger.report)

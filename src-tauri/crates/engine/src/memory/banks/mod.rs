@@ -12,7 +12,6 @@ use jiff::ZonedDateTime;
 use recall_core::{Context, Error, Result};
 use recall_llm::Spending;
 use recall_memory::banks;
-pub use recall_memory::banks::repository::Omission;
 pub use recall_memory::banks::{Focus, Preset, Size};
 use recall_memory::notes::{Note, Notebook, SaidBy};
 use serde::Serialize;
