@@ -12,7 +12,6 @@ use recall_search::embeddings::{self, Dialect, Download, Embedder, Piece, Server
 use recall_store::index::{ChatFilter, IndexedChat};
 use recall_store::vectors::{VectorModel, Vectors};
 use serde::Serialize;
-use ts_rs::TS;
 
 use crate::Api;
 
@@ -28,7 +27,7 @@ pub enum EmbedProgress<'a> {
     Chats { done: usize, total: usize },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Embedded {
     pub model: String,
     /// The chats that this run brought up to date.

@@ -10,19 +10,18 @@ use recall_coordination::git::Git;
 use recall_core::{Agent, Context, Error, Result};
 use serde::Serialize;
 use similar::TextDiff;
-use ts_rs::TS;
 
 use crate::Api;
 use crate::connections::settings_file;
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize)]
 pub struct Instructions {
     /// The top of the repository, or the folder itself if it is in none.
     pub folder: PathBuf,
     pub files: Vec<InstructionRow>,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize)]
 pub struct InstructionRow {
     pub path: String,
     pub always_on: bool,
@@ -33,7 +32,7 @@ pub struct InstructionRow {
 }
 
 /// A change that sharing the rules would make.
-#[derive(Serialize, TS)]
+#[derive(Serialize)]
 pub struct InstructionChange {
     pub path: PathBuf,
     pub diff: String,

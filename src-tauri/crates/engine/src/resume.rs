@@ -8,11 +8,10 @@ use recall_agents::chats;
 use recall_core::{Agent, ChatId, Error, Result, Root};
 use recall_store::index::IndexedChat;
 use serde::Serialize;
-use ts_rs::TS;
 
 use crate::Api;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ResumeCommand {
     /// For a subagent, this is the chat that started it.
     pub chat_id: ChatId,

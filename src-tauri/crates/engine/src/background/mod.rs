@@ -19,8 +19,6 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use jiff::Timestamp;
 use recall_core::{Context, Result};
 use recall_store::private;
-use serde::Serialize;
-use ts_rs::TS;
 
 pub use self::changes::Topic;
 pub(crate) use self::jobs::night_has_come;
@@ -39,8 +37,7 @@ const RESCAN: Duration = Duration::from_secs(4 * 60);
 const POLLING: Duration = Duration::from_secs(15);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EngineRole {
     Starting,
     /// Another process is the engine.

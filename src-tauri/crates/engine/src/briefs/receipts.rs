@@ -40,7 +40,7 @@ pub struct ReceiptItem {
     pub muted: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct BriefUsage {
     pub chats: u32,
     pub total: BriefTotals,
@@ -51,14 +51,14 @@ pub struct BriefUsage {
     pub muted: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct OccasionUsage {
     pub occasion: BriefOccasion,
     #[serde(flatten)]
     pub totals: BriefTotals,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct BriefTotals {
     pub briefs: u32,
     pub items: u32,
@@ -67,7 +67,7 @@ pub struct BriefTotals {
     pub slowest_ms: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ItemUsage {
     pub id: String,
     pub title: String,

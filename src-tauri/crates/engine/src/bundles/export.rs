@@ -19,7 +19,6 @@ use recall_store::database::is_damage;
 use recall_store::index::{ChatFilter, Index, IndexedChat};
 use recall_store::portable::{Item, Learning};
 use serde::Serialize;
-use ts_rs::TS;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::CATALOG;
@@ -28,7 +27,7 @@ use crate::chats::{ChatQuery, ShowOptions};
 use crate::disk::without_links;
 use crate::indexing::{IndexOptions, IndexingLock};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ExportReport {
     pub path: PathBuf,
     /// No filter left anything out, so it is a backup.
@@ -38,7 +37,6 @@ pub struct ExportReport {
     pub digests: u32,
     pub notes: u32,
     pub policies: u32,
-    #[ts(type = "number")]
     pub bytes: u64,
     pub warnings: Vec<String>,
 }

@@ -4,15 +4,14 @@ use jiff::tz::TimeZone;
 use recall_core::event::{Edit, Event, EventKind, Hunk, Operation, Outcome, Said, Speaker, ToolCall, abandoned};
 use recall_core::held::Reason;
 use recall_core::{Agent, ChatId, Result, time};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use super::{ChatSummary, IndexedChat};
 use crate::Api;
 use crate::privacy::Screen;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ShowOptions {
     /// Adds tool calls, edits, commits and what the harness said.
     pub tools: bool,

@@ -6,34 +6,31 @@ use std::path::Path;
 use recall_core::{Agent, Result};
 use recall_store::database;
 use serde::Serialize;
-use ts_rs::TS;
 
 use super::{ChatFilter, IndexedChat};
 use crate::Api;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ArchiveStats {
     #[serde(flatten)]
     pub total: ChatCounts,
     /// The agent with the most chats comes first.
     pub agents: Vec<AgentStats>,
     pub projects: u32,
-    #[ts(type = "number")]
     pub archive_bytes: u64,
     /// `index.db` and the full text.
-    #[ts(type = "number")]
     pub index_bytes: u64,
     pub folder: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct AgentStats {
     pub agent: Agent,
     #[serde(flatten)]
     pub counts: ChatCounts,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ChatCounts {
     pub chats: u32,
     pub subagents: u32,
@@ -41,9 +38,7 @@ pub struct ChatCounts {
     pub messages: u32,
     /// Chats that only the archive still has.
     pub restored: u32,
-    #[ts(type = "number | null")]
     pub first_at: Option<i64>,
-    #[ts(type = "number | null")]
     pub last_at: Option<i64>,
 }
 

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use recall_core::{Agent, Error, Root};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use super::Part;
 
-#[derive(Clone, Debug, Default, Deserialize, TS)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct InstallRequest {
     /// Empty means every root. A root that was left out is let back in by naming it.
     pub roots: Vec<String>,
@@ -24,8 +23,7 @@ pub struct InstallRequest {
     pub dry_run: bool,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, TS)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct UninstallRequest {
     /// Empty means every root, and switches autopilot off. A named root is left out from then on.
     pub roots: Vec<String>,

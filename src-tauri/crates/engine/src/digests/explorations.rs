@@ -11,7 +11,6 @@ use recall_memory::digest::exploration::{best_match, exploration, names};
 use recall_store::archive::Archive;
 use recall_store::index::IndexedChat;
 use serde::Serialize;
-use ts_rs::TS;
 
 use super::handed::{self, Handed};
 use super::is_held;
@@ -21,21 +20,20 @@ use crate::Api;
 use crate::privacy::Screen;
 use crate::projects::Site;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ExplorationsKept {
     /// The reports that were taken in just now.
     pub added: u32,
     pub total: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ExplorationSummary {
     /// The subagent's chat.
     pub chat_id: ChatId,
     pub project: Option<String>,
     pub task: String,
     pub commit: Option<String>,
-    #[ts(type = "number")]
     pub made_at: i64,
     /// The files that it read.
     pub files: Vec<String>,

@@ -11,7 +11,6 @@ use recall_memory::digest;
 use recall_store::archive::Archive;
 use recall_store::index::{ChatFilter, IndexedChat};
 use serde::Serialize;
-use ts_rs::TS;
 
 use super::handed;
 use super::recaps::{is_of_some_length, keep};
@@ -24,7 +23,7 @@ pub(super) const LIFETIME: SignedDuration = SignedDuration::from_hours(24 * DAYS
 /// Another agent has nothing but this text to go on, and it must fit on a command line.
 const LONGEST_TEXT: usize = 5000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct HandoffView {
     pub chat_id: ChatId,
     pub title: String,

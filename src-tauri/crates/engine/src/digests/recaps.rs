@@ -39,7 +39,7 @@ pub struct Recap {
     pub card: Card,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RecapsMade {
     /// The chats that have a line in the index file.
     pub chats: u32,
@@ -48,7 +48,7 @@ pub struct RecapsMade {
     pub index_file: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct UnfinishedChat {
     #[serde(flatten)]
     pub chat: ChatSummary,
@@ -57,7 +57,7 @@ pub struct UnfinishedChat {
     pub next: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Renamed {
     pub chat_id: ChatId,
     /// What the chat is listed by from now on.

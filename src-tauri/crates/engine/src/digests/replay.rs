@@ -5,11 +5,10 @@ use jiff::Timestamp;
 use recall_core::Result;
 use recall_memory::digest::exploration::{best_match, names};
 use serde::Serialize;
-use ts_rs::TS;
 
 use crate::Api;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct ExplorationReplay {
     pub explorations: u32,
     /// Those that began after another in the same project had reported.

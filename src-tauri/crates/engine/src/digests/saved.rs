@@ -15,7 +15,6 @@ use recall_core::{ChatId, Context, Error, Result, held, text};
 use recall_memory::digest::markdown::{Document, Section};
 use recall_store::index::ChatFilter;
 use serde::Serialize;
-use ts_rs::TS;
 
 use super::recaps::Cards;
 use crate::Api;
@@ -40,14 +39,14 @@ pub enum SavedFile {
     History,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct SavedRecaps {
     pub summary: PathBuf,
     pub history: PathBuf,
     pub chats: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct SavedText {
     pub path: PathBuf,
     /// For an agent it is quoted, inside a block that it cannot close.

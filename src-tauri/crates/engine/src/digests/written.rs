@@ -10,7 +10,6 @@ use recall_memory::digest::{self, written};
 use recall_store::archive::Archive;
 use recall_store::index::{ChatFilter, IndexedChat};
 use serde::Serialize;
-use ts_rs::TS;
 
 use super::recaps::{is_finished, is_of_some_length, keep};
 use crate::Api;
@@ -18,7 +17,7 @@ use crate::chats::is_own;
 use crate::indexing::IndexingLock;
 use crate::memory::ModelView;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct CardsWritten {
     pub written: u32,
     /// The chats that still have only their extracted card.

@@ -32,7 +32,6 @@ use recall_store::archive::Archive;
 use recall_store::database;
 use recall_store::index::Index;
 use serde::Serialize;
-use ts_rs::TS;
 
 pub(crate) use self::health::RootSummary;
 pub(crate) use self::lock::IndexingLock;
@@ -49,7 +48,7 @@ pub struct IndexOptions {
     pub rebuild: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct IndexReport {
     /// The chats that are indexed now, without subagents.
     pub chats: u32,

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use recall_core::{Agent, ChatId, text};
 use serde::Serialize;
-use ts_rs::TS;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Why {
     pub repo: String,
     /// From the top of the checkout. Null when the question was about a commit.
@@ -15,7 +14,7 @@ pub struct Why {
     pub commits: Vec<WhyCommit>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct WhyCommit {
     /// Null for uncommitted lines, as are `date`, `author` and `subject`.
     pub sha: Option<String>,
@@ -28,7 +27,7 @@ pub struct WhyCommit {
     pub chats: Vec<WhyChat>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct WhyChat {
     /// A subagent's work counts for the chat that started it.
     pub chat_id: ChatId,
@@ -47,7 +46,7 @@ pub struct WhyChat {
     pub asked: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum How {
     /// The commit adds lines that the chat's edits held.

@@ -24,7 +24,7 @@ use crate::indexing::IndexingLock;
 
 const LONGEST_DETAIL: usize = 200;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct LinksReport {
     /// False if `[links] enabled = false`. Then nothing was built, and the links that were kept are deleted.
     pub enabled: bool,
@@ -45,7 +45,7 @@ pub struct CommitSummary {
 }
 
 /// A commit that seems to fix something that went wrong in a chat.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Episode {
     #[serde(flatten)]
     pub commit: CommitSummary,
@@ -56,7 +56,7 @@ pub struct Episode {
     pub detail: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EpisodeKind {
     /// The person corrected the agent.

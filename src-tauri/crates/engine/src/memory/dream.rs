@@ -14,8 +14,6 @@ use recall_memory::dream::{Chat, DreamReport, History, Run, Stages};
 use recall_store::archive::Archive;
 use recall_store::index::{ChatFilter, IndexedChat};
 use recall_store::private;
-use serde::Deserialize;
-use ts_rs::TS;
 
 use crate::Api;
 use crate::background::night_has_come;
@@ -27,9 +25,7 @@ use crate::indexing::IndexOptions;
 const JOB: &str = "dream";
 
 /// What holds for one run, in place of the config.
-#[derive(Clone, Debug, Default, Deserialize, TS)]
-#[serde(default)]
-#[ts(optional_fields)]
+#[derive(Clone, Debug, Default)]
 pub struct DreamOptions {
     /// A spec, or `A+B`.
     pub model: Option<String>,
@@ -38,9 +34,7 @@ pub struct DreamOptions {
     pub max_calls: Option<u32>,
     pub max_minutes: Option<Amount>,
     pub max_usd: Option<Amount>,
-    #[ts(as = "Option<bool>", optional)]
     pub no_batch: bool,
-    #[ts(as = "Option<bool>", optional)]
     pub extract_only: bool,
 }
 

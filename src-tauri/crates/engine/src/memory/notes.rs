@@ -38,8 +38,7 @@ pub struct NoteQuery {
     pub audience: Audience,
 }
 
-#[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "view", rename_all = "lowercase")]
+#[derive(Clone, Debug)]
 pub enum GraphQuestion {
     Profile,
     Entity { name: String },

@@ -11,7 +11,6 @@ use recall_core::config::{Amount, KeySource};
 use recall_core::{Context, Environment, Error, Result, child};
 use recall_store::private;
 use serde::Serialize;
-use ts_rs::TS;
 
 use crate::Api;
 
@@ -21,7 +20,7 @@ const LABEL: &str = "recall.dream";
 /// What the run needs of the person's environment. No key is among them.
 const VARIABLES: [&str; 5] = ["PATH", "RECALL_HOME", "RECALL_MEMORY", "CLAUDE_CONFIG_DIR", "CODEX_HOME"];
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Schedule {
     /// The files are in place, and the system has them loaded.
     pub enabled: bool,

@@ -7,15 +7,14 @@ use recall_core::policy::{Effect, Policy, Selector};
 use recall_core::{ChatId, Error, Result};
 use recall_store::archive::{Archive, PolicyKind};
 use recall_store::index::{ChatFilter, IndexedChat};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Api;
 use crate::chats::ChatSummary;
 use crate::indexing::{IndexOptions, IndexingLock};
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
-#[serde(tag = "scope", content = "target", rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ForgetTarget {
     /// An id or its start.
     Chat(String),
@@ -170,16 +169,15 @@ impl Api {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ForgottenChat {
     pub chat_id: ChatId,
     /// Set if it was forgotten with its whole project.
     pub project: Option<String>,
-    #[ts(type = "number")]
     pub forgotten_at: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Unforgotten {
     pub chat_id: ChatId,
     /// False if the agent no longer has its file.

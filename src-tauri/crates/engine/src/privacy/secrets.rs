@@ -3,13 +3,12 @@
 use recall_core::redact::Redactor;
 use recall_core::text;
 use serde::Serialize;
-use ts_rs::TS;
 
 use crate::Api;
 
 const LONGEST_EXCERPT: usize = 160;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct NoteSecret {
     pub path: String,
     /// Counted from 1.

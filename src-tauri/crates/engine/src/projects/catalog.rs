@@ -7,7 +7,6 @@ use recall_core::{Context, Error, Result};
 use recall_store::index::ChatFilter;
 use recall_store::private;
 use serde::Serialize;
-use ts_rs::TS;
 
 use crate::Api;
 
@@ -21,7 +20,7 @@ const INTRODUCTION: &str = "\
 #   words:   a chat with no folder joins the project if its title or first prompt has one of these
 ";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct ProjectDrafts {
     pub file: String,
     /// The ids of the new entries.

@@ -23,7 +23,7 @@ use recall_core::config::SyncSettings;
 use recall_core::{Context, Error, Result};
 use recall_store::archive::Archive;
 use recall_store::private;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use self::exchange::{Exchange, Findings};
@@ -34,8 +34,7 @@ pub use self::setup::SyncChoice;
 use crate::Api;
 use crate::disk::is_locked;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SyncOptions {
     /// Passes over pieces that are damaged or missing, for good.
     pub skip_damaged: bool,

@@ -16,7 +16,6 @@ use recall_core::hook::ChatState;
 use recall_core::{ChatId, Context, Error, ErrorKind, Result, text};
 use recall_store::live::Live;
 use serde::Serialize;
-use ts_rs::TS;
 
 use self::mac::MacTerminal;
 use self::tmux::Pane;
@@ -25,7 +24,7 @@ use crate::Api;
 
 const LONGEST_TEXT: usize = 1000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct RaisedChat {
     /// For a subagent, this is the chat that started it.
     pub chat_id: ChatId,
