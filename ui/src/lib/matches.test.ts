@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 
-import { matchedWords, nearMatch } from './matches';
+import { matchedWords, nearMatch, nextMatch } from './matches';
 
 test('a late match is brought near the start, from a whole word', () => {
   const snippet = 'The quick start takes far too long, so rewrite its «webhook» part';
@@ -11,4 +11,9 @@ test('a late match is brought near the start, from a whole word', () => {
 test('matched words are taken literally', () => {
   const words = matchedWords(['use «c++» and «a.b»']);
   expect(['C++', 'a.b', 'axb'].map((text) => words?.test(text))).toEqual([true, true, false]);
+});
+
+test('stepping goes round, and back from no match goes to the last', () => {
+  expect([-1, 2, 9].map((row) => nextMatch([2, 5, 9], row, 1))).toEqual([2, 5, 2]);
+  expect([-1, 2, 9].map((row) => nextMatch([2, 5, 9], row, -1))).toEqual([9, 9, 5]);
 });

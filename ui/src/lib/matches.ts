@@ -28,6 +28,12 @@ export function matchedWords(snippets: string[]): RegExp | undefined {
   return words.length > 0 ? new RegExp(`(${escaped.join('|')})`, 'i') : undefined;
 }
 
+/** The match after or before the row `current`, going round. From any other row, the first or the last. */
+export function nextMatch(matches: number[], current: number, by: 1 | -1): number | undefined {
+  const at = matches.indexOf(current);
+  return matches.at(at < 0 ? Math.min(by, 0) : (at + by) % matches.length);
+}
+
 /** Wraps each match under `root` in a `mark`. Only for elements whose children Svelte does not manage. */
 export function markMatches(root: HTMLElement, words: RegExp): void {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);

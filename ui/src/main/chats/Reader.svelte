@@ -10,7 +10,7 @@
   import Segmented from '../../components/Segmented.svelte';
   import { call } from '../../lib/backend';
   import { END } from '../../lib/chats';
-  import { matchedWords } from '../../lib/matches';
+  import { matchedWords, nextMatch } from '../../lib/matches';
   import { Query } from '../../lib/query.svelte';
   import type { ChatId, ChatMessage, SearchHit } from '../../lib/types';
   import Handed from './Handed.svelte';
@@ -74,8 +74,8 @@
     list?.scrollToIndex(Math.max(0, row - 1));
   }
 
-  function step(by: number): void {
-    jump(matches.at((matches.indexOf(current) + by) % matches.length));
+  function step(by: 1 | -1): void {
+    jump(nextMatch(matches, current, by));
   }
 
   $effect(() => {
