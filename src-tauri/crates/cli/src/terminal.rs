@@ -89,11 +89,6 @@ pub fn report(error: &Error) {
     }
 }
 
-/// Reads a flag's value for clap, which then shows the error's hint too.
-pub fn parsed<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error: Error| error.to_string())
-}
-
 /// Whether a person is there to answer questions.
 pub fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()

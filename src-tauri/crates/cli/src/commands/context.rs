@@ -31,7 +31,7 @@ pub struct Setting {
     #[arg(long, visible_alias = "folder", alias = "cwd", value_name = "FOLDER", default_value = ".")]
     pub project: PathBuf,
     /// The chat's agent, which decides the instruction files that it misses
-    #[arg(long, default_value = "claude", value_parser = terminal::parsed::<Agent>)]
+    #[arg(long, default_value = "claude")]
     pub agent: Agent,
     /// Print JSON
     #[arg(long)]

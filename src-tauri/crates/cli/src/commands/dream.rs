@@ -24,10 +24,10 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     max_calls: Option<u32>,
     /// Stop after this long. What is unread carries over
-    #[arg(long, value_name = "MINUTES", value_parser = terminal::parsed::<Amount>)]
+    #[arg(long, value_name = "MINUTES")]
     max_minutes: Option<Amount>,
     /// Spend at most this much on an API key
-    #[arg(long, value_name = "DOLLARS", value_parser = terminal::parsed::<Amount>)]
+    #[arg(long, value_name = "DOLLARS")]
     max_usd: Option<Amount>,
     /// Call the model directly, which is quicker than a batch and costs twice as much
     #[arg(long)]
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "max_chats")]
     consolidate_only: bool,
     /// On battery: defer or run. In a terminal the default is to run
-    #[arg(long, value_name = "WHAT", value_parser = terminal::parsed::<OnBattery>)]
+    #[arg(long, value_name = "WHAT")]
     on_battery: Option<OnBattery>,
     /// Run only if tonight's run is due, as the timer of `recall schedule` does
     #[arg(long, exclusive = true)]

@@ -33,7 +33,7 @@ enum Subject {
         /// A line of JSON for each case: {"folder": "…", "answers": ["NOTE or phrase"], "absent": ["…"]}
         cases: PathBuf,
         /// The agent whose block is scored
-        #[arg(long, default_value = "claude", value_parser = terminal::parsed::<Agent>)]
+        #[arg(long, default_value = "claude")]
         agent: Agent,
         #[command(flatten)]
         output: Output,

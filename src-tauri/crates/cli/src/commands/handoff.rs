@@ -14,7 +14,7 @@ pub struct Args {
     /// A chat's id, or the start of it. By default the chat that runs this, or else this folder's latest
     chat: Option<String>,
     /// Start this agent in the chat's folder, with the handoff as its first prompt
-    #[arg(long, value_name = "AGENT", value_parser = terminal::parsed::<Agent>)]
+    #[arg(long, value_name = "AGENT")]
     to: Option<Agent>,
     /// Print the command that starts the agent, and do not run it
     #[arg(long, requires = "to")]

@@ -36,7 +36,6 @@ enum Action {
     /// Keep a provider's key, read from the terminal or standard input
     Key {
         /// By default the chosen one
-        #[arg(value_parser = terminal::parsed::<Provider>)]
         provider: Option<Provider>,
         /// Keep it in a private file, and not in the keyring
         #[arg(long)]
@@ -56,7 +55,7 @@ struct Set {
     #[arg(long, value_name = "URL")]
     base_url: Option<String>,
     /// The kind of local server: ollama or openai
-    #[arg(long, value_parser = terminal::parsed::<LocalServer>)]
+    #[arg(long)]
     server: Option<LocalServer>,
     /// Where the key is kept: env:NAME, keychain or file
     #[arg(long, value_name = "PLACE")]

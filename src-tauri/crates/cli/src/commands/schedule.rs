@@ -27,7 +27,7 @@ enum Action {
         #[arg(long, value_name = "HH:MM", value_parser = |text: &str| Time::strptime("%H:%M", text.trim()))]
         at: Option<Time>,
         /// How long a run may take
-        #[arg(long, value_name = "MINUTES", value_parser = terminal::parsed::<Amount>)]
+        #[arg(long, value_name = "MINUTES")]
         max_minutes: Option<Amount>,
         /// How many calls a run may make to a plan or a local model
         #[arg(long, value_name = "N")]

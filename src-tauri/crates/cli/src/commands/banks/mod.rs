@@ -110,10 +110,10 @@ pub struct Drafting {
     #[arg(long, value_name = "FOLDER")]
     source: Option<PathBuf>,
     /// What to keep, in 15 lines and 150 words: durable (the default), task or decisions
-    #[arg(long, value_name = "PRESET", value_parser = terminal::parsed::<Preset>)]
+    #[arg(long, value_name = "PRESET")]
     focus_preset: Option<Preset>,
     /// What to keep, in your own words
-    #[arg(long, value_name = "TEXT", value_parser = terminal::parsed::<Focus>, conflicts_with = "focus_preset")]
+    #[arg(long, value_name = "TEXT", conflicts_with = "focus_preset")]
     focus: Option<Focus>,
     /// Draft with this model, in place of the chosen one
     #[arg(long, value_name = "SPEC")]
