@@ -1,10 +1,15 @@
 //! How commands talk to the person: results on stdout, everything else on stderr.
 
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
-use recall_core::{ChatId, Error, Result, text};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use recall_core::{ChatId, Error, Result, text, time};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -33,6 +38,16 @@ pub fn short_id<'a>(id: &ChatId, among: impl Iterator<Item = &'a ChatId>) -> Str
     let longest_shared = among.filter(|other| *other != id).map(shared).max().unwrap_or(0);
     let native: String = id.native().chars().take(SHORTEST.max(longest_shared + 2)).collect();
     format!("{}:{}", id.agent(), text::one_line(native.strip_suffix('-').unwrap_or(&native)))
+}
+
+/// How long ago a time of a view was. Views count in Unix seconds.
+pub fn ago(seconds: i64, now: Timestamp) -> String {
+    time::ago(Timestamp::from_second(seconds).unwrap_or(now), now)
+}
+
+/// The local day of a time of a view.
+pub fn day(seconds: Option<i64>) -> Option<Date> {
+    Some(TimeZone::system().to_datetime(Timestamp::from_second(seconds?).ok()?).date())
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -78,6 +93,24 @@ pub fn print_table(alignments: &[Align], rows: &[Vec<String>]) -> Result<()> {
 pub fn notice(message: impl std::fmt::Display) {
     // With stderr gone there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{}", text::printable(&message.to_string()));
+}
+
+pub fn warn(warning: impl std::fmt::Display) {
+    notice(format!("warning: {warning}"));
+}
+
+/// It shows only in a terminal, and clears itself when it is dropped.
+pub fn spinner(doing: &'static str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_message(doing).with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
+/// Like [`spinner`], for work of a known length. `figures` is a template of indicatif's.
+pub fn progress_bar(doing: &str, figures: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{doing} {{bar:32.cyan/dim}} {figures}"));
+    let style = style.expect("the templates are fixed").progress_chars("━━─");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 pub fn report(error: &Error) {

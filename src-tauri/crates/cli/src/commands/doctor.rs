@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use jiff::Timestamp;
-use recall_core::{Result, text, time};
+use recall_core::{Result, text};
 use recall_engine::Api;
 use recall_engine::connections::{DoctorRow, RootState};
 
@@ -81,5 +81,5 @@ fn facts(row: &DoctorRow, now: Timestamp) -> impl Iterator<Item = String> {
 }
 
 fn ago(at: Option<i64>, now: Timestamp) -> String {
-    at.and_then(|at| Timestamp::from_second(at).ok()).map_or_else(|| "never".to_owned(), |at| time::ago(at, now))
+    at.map_or_else(|| "never".to_owned(), |at| terminal::ago(at, now))
 }

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use indicatif::ProgressBar;
 use jiff::ZonedDateTime;
 use recall_core::config::{Amount, OnBattery};
 use recall_core::text::count;
@@ -63,8 +62,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         no_batch: args.no_batch,
         extract_only: args.extract_only,
     };
-    let spinner = ProgressBar::new_spinner();
-    spinner.enable_steady_tick(std::time::Duration::from_millis(120));
+    let spinner = terminal::spinner("");
     let watch = DreamWatch {
         notice: &|sentence| spinner.suspend(|| terminal::notice(sentence)),
         progress: &|report| spinner.set_message(chats(report)),

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use recall_core::{Result, text};
 use recall_engine::Api;
@@ -39,9 +38,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
 }
 
 pub fn with_progress(api: &Api) -> Result<Embedded> {
-    let style = ProgressStyle::with_template("Embedding {bar:32.cyan/dim} {pos} of {len} chats, {eta} left")?
-        .progress_chars("━━─");
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = terminal::progress_bar("Embedding", "{pos} of {len} chats, {eta} left");
     api.embed(Timestamp::now(), &|progress| match progress {
         EmbedProgress::Downloading { model } => terminal::notice(format!("Downloading {model}. This happens once.")),
         EmbedProgress::Chats { done, total } => {

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use jiff::Timestamp;
+use recall_core::Result;
 use recall_core::text::{clip, count, one_line};
-use recall_core::{Result, time};
 use recall_engine::Api;
 use recall_engine::digests::ExplorationSummary;
 
@@ -97,7 +97,7 @@ fn list(reports: &[ExplorationSummary], json: bool, now: Timestamp) -> Result<()
     }
     let row = |report: &ExplorationSummary| {
         vec![
-            paint(DIM, time::ago(Timestamp::from_second(report.made_at).unwrap_or(now), now)),
+            paint(DIM, terminal::ago(report.made_at, now)),
             paint(ACCENT, &report.chat_id),
             clip(&one_line(report.project.as_deref().unwrap_or("-")), 20).into_owned(),
             paint(DIM, format!("{:.7}", report.commit.as_deref().unwrap_or("-"))),

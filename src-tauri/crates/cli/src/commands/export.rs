@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use indicatif::HumanBytes;
 use jiff::ZonedDateTime;
 use recall_core::Result;
 use recall_core::text::{count, printable};
@@ -27,15 +27,14 @@ pub struct Args {
 pub fn run(api: &Api, args: Args) -> Result<()> {
     let query = args.filters.query()?;
     super::index::catch_up(api)?;
-    let style = ProgressStyle::with_template("Exporting {bar:32.cyan/dim} {pos} of {len} chats")?;
-    let bar = ProgressBar::no_length().with_style(style.progress_chars("━━─"));
+    let bar = terminal::progress_bar("Exporting", "{pos} of {len} chats");
     let report = api.export(&args.out, &query, &ZonedDateTime::now(), |done, all| {
         bar.set_length(all as u64);
         bar.set_position(done as u64);
     });
     bar.finish_and_clear();
     let report = report?;
-    report.warnings.iter().for_each(|warning| terminal::notice(format!("warning: {warning}")));
+    report.warnings.iter().for_each(terminal::warn);
     if args.json {
         return terminal::print_json(&report);
     }

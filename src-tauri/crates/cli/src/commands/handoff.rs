@@ -4,7 +4,7 @@ use std::io::Write;
 
 use jiff::Timestamp;
 use recall_core::text::{clip, count, printable};
-use recall_core::{Agent, Error, Result};
+use recall_core::{Agent, Result};
 use recall_engine::Api;
 
 use crate::terminal::{self, ACCENT, DIM, paint};
@@ -72,7 +72,5 @@ fn start(api: &Api, chat: &str, agent: Agent, args: &Args, now: Timestamp) -> Re
     if args.print || (api.is_called_by_agent() && !terminal::is_interactive()) {
         return Ok(writeln!(terminal::stdout(), "{}", printable(&command.shell))?);
     }
-    Err(Error::failed(format!("cannot start `{}`", command.program))
-        .cause(super::open::become_process(command.command()))
-        .hint(format!("install {}, or put it on your PATH", agent.title())))
+    super::open::hand_over(agent, &command.program, command.command())
 }

@@ -3,18 +3,15 @@
 use std::cmp::Reverse;
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish};
 use itertools::Itertools;
-use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::ZonedDateTime;
 use recall_core::Result;
 use recall_core::text::{count, one_line};
 use recall_engine::Api;
 use recall_engine::bundles::{ImportKind, ImportOptions, ImportReport};
 
-use crate::terminal::{self, BOLD, WARN, paint};
+use crate::terminal::{self, BOLD, WARN, day, paint};
 
 const MOST_LISTED: usize = 8;
 
@@ -45,11 +42,11 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         let _ = print_preview(api, &report);
     }
     let warned = report.warnings.clone();
-    warn(&warned);
+    warned.iter().for_each(terminal::warn);
     if !args.dry_run && (args.yes || !report.changes_nothing()) {
         terminal::confirm("Import this?", args.yes)?;
         report = while_busy("Importing", || api.import(plan, now))?;
-        warn(&report.warnings.iter().filter(|warning| !warned.contains(warning)).cloned().collect_vec());
+        report.warnings.iter().filter(|warning| !warned.contains(warning)).for_each(terminal::warn);
     }
     match args.json {
         true => terminal::print_json(&report),
@@ -68,7 +65,7 @@ pub fn offer_python_history(api: &Api, accepted: bool, may_ask: bool) -> Result<
         Ok(plan) if plan.report.changes_nothing() => return Ok(()),
         Ok(plan) => plan,
         Err(error) => {
-            terminal::notice(format!("warning: {error}"));
+            terminal::warn(error);
             return Ok(());
         }
     };
@@ -79,7 +76,7 @@ pub fn offer_python_history(api: &Api, accepted: bool, may_ask: bool) -> Result<
     }
     if accepted || (may_ask && terminal::offer(&format!("{found}. Import?"), true)?) {
         let report = while_busy("Importing", || api.import(plan, now))?;
-        warn(&report.warnings);
+        report.warnings.iter().for_each(terminal::warn);
         terminal::notice(summary(&report));
     } else {
         terminal::notice(format!("{found}. `recall import {name}` brings that in."));
@@ -88,7 +85,6 @@ pub fn offer_python_history(api: &Api, accepted: bool, may_ask: bool) -> Result<
 }
 
 fn print_preview(api: &Api, report: &ImportReport) -> Result<()> {
-    let day = |at: Option<i64>| Some(TimeZone::system().to_datetime(Timestamp::from_second(at?).ok()?).date());
     let what = match report.kind {
         ImportKind::Bundle => {
             let by = report.made_by.as_ref().map(|name| format!(" by {name}")).unwrap_or_default();
@@ -150,13 +146,8 @@ fn summary(report: &ImportReport) -> String {
 
 /// Shows a spinner in a terminal. The inputs are streamed, so their length is not known.
 fn while_busy<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
-    let spinner = ProgressBar::new_spinner().with_message(doing).with_finish(ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(100));
+    let _spinner = terminal::spinner(doing);
     work()
-}
-
-fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| terminal::notice(format!("warning: {warning}")));
 }
 
 fn many(number: u32, noun: &str) -> String {

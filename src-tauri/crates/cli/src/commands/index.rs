@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use recall_core::Result;
 use recall_core::text::count;
@@ -46,9 +45,9 @@ pub fn index_with_bar(api: &Api, options: IndexOptions) -> Result<IndexReport> {
         terminal::notice("Waiting for another Recall to finish indexing…");
     }
     let report = api.index(options, Timestamp::now(), progress_bar())?;
-    report.warnings.iter().take(MOST_WARNINGS).for_each(|warning| terminal::notice(format!("warning: {warning}")));
+    report.warnings.iter().take(MOST_WARNINGS).for_each(terminal::warn);
     if let Some(rest @ 1..) = report.warnings.len().checked_sub(MOST_WARNINGS) {
-        terminal::notice(format!("warning: and {rest} more, which are in {}", api.places().log().display()));
+        terminal::warn(format!("and {rest} more, which are in {}", api.places().log().display()));
     }
     Ok(report)
 }
@@ -63,10 +62,7 @@ fn progress_bar() -> impl FnMut(IndexProgress) {
     let (started, mut shown) = (Instant::now(), None);
     move |progress| {
         if started.elapsed() > PATIENCE {
-            let bar = shown.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template("Indexing {bar:32.cyan/dim} {percent:>3}%  {msg}");
-                ProgressBar::no_length().with_style(style.expect("the template is fixed").progress_chars("━━─"))
-            });
+            let bar = shown.get_or_insert_with(|| terminal::progress_bar("Indexing", "{percent:>3}%  {msg}"));
             // Chats that are read from the archive have no file size.
             bar.set_length(progress.bytes + u64::from(progress.files));
             bar.set_position(progress.bytes_done + u64::from(progress.files_done));

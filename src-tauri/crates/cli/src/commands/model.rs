@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use dialoguer::{Input, Select};
 use jiff::Timestamp;
 use recall_core::config::{KeySource, LocalServer, Provider};
-use recall_core::{Error, Result, time};
+use recall_core::{Error, Result};
 use recall_engine::Api;
 use recall_engine::memory::{Billing, ModelChoice, ModelOffer, ModelTest, ModelView};
 
@@ -170,12 +170,17 @@ fn keep_key(api: &Api, provider: Option<Provider>, file: bool) -> Result<()> {
     let provider = provider.or(api.config()?.model.provider);
     let provider =
         provider.ok_or_else(|| Error::invalid("no provider is chosen").hint("name one, such as anthropic"))?;
-    let place = match api.set_model_key(provider, &read_key()?, file.then_some(&KeySource::File))? {
-        KeySource::Keychain => "the keyring",
-        _ => "a file that only you can read",
-    };
+    let place = key_place(&api.set_model_key(provider, &read_key()?, file.then_some(&KeySource::File))?);
     terminal::notice(format!("The key for {} is in {place}.", provider.name()));
     Ok(())
+}
+
+pub fn key_place(source: &KeySource) -> String {
+    match source {
+        KeySource::Keychain => "the keyring".to_owned(),
+        KeySource::File => "a file that only you can read".to_owned(),
+        KeySource::Variable(name) => format!("the variable {name}"),
+    }
 }
 
 fn read_key() -> Result<String> {
@@ -210,7 +215,7 @@ fn show(api: &Api, json: bool) -> Result<()> {
     let when =
         status.nightly.map_or("off".to_owned(), |at| format!("at {at}, while the app, daemon or schedule is on"));
     let last = status.last_run.map(|run| {
-        let ago = time::ago(Timestamp::from_second(run.started_at).unwrap_or_default(), Timestamp::now());
+        let ago = terminal::ago(run.started_at, Timestamp::now());
         let stopped =
             run.stopped.as_ref().map(|stop| format!("; stopped because {}", stop.message)).unwrap_or_default();
         paint(anstyle::Style::new(), format!("{ago}: {}{stopped}", dream::rules(&run)))

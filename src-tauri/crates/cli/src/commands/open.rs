@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use jiff::Timestamp;
-use recall_core::{Error, Result, text};
+use recall_core::{Agent, Error, Result, text};
 use recall_engine::Api;
 use recall_engine::coordination::RaisedChat;
 use recall_engine::resume::ResumeCommand;
@@ -61,20 +61,24 @@ fn print(RaisedChat { chat_id, terminal: name, typed, attach }: &RaisedChat) -> 
     Ok(writeln!(terminal::stdout(), "{}", text::printable(&said))?)
 }
 
+fn start(resume: &ResumeCommand) -> Result<()> {
+    hand_over(resume.chat_id.agent(), &resume.program, resume.command())
+}
+
 /// Hands the terminal to the agent. It returns only if the agent cannot be started.
-pub fn start(resume: &ResumeCommand) -> Result<()> {
-    Err(Error::failed(format!("cannot start `{}`", resume.program))
-        .cause(become_process(resume.command()))
-        .hint(format!("install {}, or put it on your PATH", resume.chat_id.agent().title())))
+pub fn hand_over(agent: Agent, program: &str, command: Command) -> Result<()> {
+    Err(Error::failed(format!("cannot start `{program}`"))
+        .cause(become_process(command))
+        .hint(format!("install {}, or put it on your PATH", agent.title())))
 }
 
 #[cfg(unix)]
-pub fn become_process(mut command: Command) -> io::Error {
+fn become_process(mut command: Command) -> io::Error {
     std::os::unix::process::CommandExt::exec(&mut command)
 }
 
 #[cfg(not(unix))]
-pub fn become_process(mut command: Command) -> io::Error {
+fn become_process(mut command: Command) -> io::Error {
     match command.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),
         Err(error) => error,

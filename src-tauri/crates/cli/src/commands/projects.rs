@@ -5,8 +5,8 @@ use std::io::Write;
 use itertools::Itertools;
 use jiff::civil::Date;
 use jiff::{Timestamp, ZonedDateTime};
+use recall_core::Result;
 use recall_core::text::{clip, count, one_line, printable};
-use recall_core::{Result, time};
 use recall_engine::Api;
 use recall_engine::projects::ProjectActivity;
 
@@ -69,7 +69,7 @@ fn draw(projects: &[ProjectActivity], now: Timestamp) -> Result<()> {
     let titles = ["Project", &first.months.keys().map(month_name).join(" "), "Chats", "Last"];
     let mut rows = vec![titles.map(|title| paint(DIM, title)).to_vec()];
     for project in projects {
-        let last = project.last_at.and_then(|at| Timestamp::from_second(at).ok()).map(|at| time::ago(at, now));
+        let last = project.last_at.map(|at| terminal::ago(at, now));
         let has_namesake = projects.iter().any(|other| other.name == project.name && other.id != project.id);
         let notes = [
             has_namesake.then(|| project.id.clone()),

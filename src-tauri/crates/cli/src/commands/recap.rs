@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use indicatif::ProgressBar;
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::digest::CardStatus;
 use recall_core::text::{count, one_line, printable};
@@ -116,7 +115,7 @@ pub fn rename(api: &Api, args: RenameArgs) -> Result<()> {
 }
 
 fn all(api: &Api, args: &Args, now: &ZonedDateTime) -> Result<()> {
-    let bar = ProgressBar::no_length();
+    let bar = terminal::progress_bar("Summing up", "{pos} of {len} chats");
     let made = api.recap_all(now, |done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);

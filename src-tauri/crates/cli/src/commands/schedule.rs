@@ -50,7 +50,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     if args.json {
         return terminal::print_json(&schedule);
     }
-    schedule.problems.iter().for_each(|problem| terminal::notice(format!("warning: {problem}")));
+    schedule.problems.iter().for_each(terminal::warn);
     let mut out = terminal::stdout();
     if schedule.enabled {
         writeln!(out, "The nightly run is scheduled for {}, or as soon after as this machine is awake.", schedule.at)?;

@@ -8,8 +8,7 @@ use recall_core::{Error, Result, text};
 use recall_engine::Api;
 use recall_engine::coordination::{RestoreOptions, RestoreOutcome, Restored};
 
-use super::status::ago;
-use crate::terminal::{self, ACCENT, BOLD, DIM, paint};
+use crate::terminal::{self, ACCENT, BOLD, DIM, ago, paint};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,8 +3,6 @@
 use std::io::Write;
 
 use indicatif::{DecimalBytes, HumanCount};
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use recall_core::Result;
 use recall_core::text::count;
 use recall_engine::Api;
@@ -39,9 +37,8 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
 
 fn row(name: &str, counts: &ChatCounts) -> Vec<String> {
     let numbers = [counts.chats, counts.subagents, counts.messages, counts.restored];
-    let day =
-        |at: Option<i64>| Some(TimeZone::system().to_datetime(Timestamp::from_second(at?).ok()?).date().to_string());
-    let days = [counts.first_at, counts.last_at].map(|at| day(at).unwrap_or_default());
+    let days =
+        [counts.first_at, counts.last_at].map(|at| terminal::day(at).map(|day| day.to_string()).unwrap_or_default());
     [name.to_owned()]
         .into_iter()
         .chain(numbers.map(|number| HumanCount(number.into()).to_string()))

@@ -9,7 +9,7 @@ use recall_core::{Result, text, time};
 use recall_engine::Api;
 use recall_engine::coordination::{ChatState, Level, Overlap, Session, Status};
 
-use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, paint};
+use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, ago, paint};
 
 const MOST_FILES: usize = 4;
 
@@ -106,8 +106,4 @@ fn row(session: &Session, all: &[Session], now: Timestamp) -> Vec<String> {
         text::clip(&text::one_line(&session.title), 50).into_owned(),
         paint(DIM, session.files.iter().take(MOST_FILES).cloned().chain(more).join(", ")),
     ]
-}
-
-pub(super) fn ago(seconds: i64, now: Timestamp) -> String {
-    time::ago(Timestamp::from_second(seconds).unwrap_or(now), now)
 }

@@ -1,16 +1,16 @@
 //! `recall sync`
 
 use std::io::{self, Read, Write};
-use std::time::Duration;
 
-use indicatif::{DecimalBytes, ProgressBar};
+use indicatif::DecimalBytes;
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::{KeySource, SyncSettings};
 use recall_core::text::count;
-use recall_core::{Error, Result, time};
+use recall_core::{Error, Result};
 use recall_engine::Api;
 use recall_engine::sync::{SyncChoice, SyncMachine, SyncOptions, SyncReport};
 
+use super::model::key_place;
 use crate::terminal::{self, ACCENT, Align, BAD, BOLD, DIM, paint};
 
 /// Far more than a key in any encoding.
@@ -88,7 +88,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         }
         Some(Action::Status) => return status(api, args.json),
         Some(Action::Setup(store)) => {
-            let place = describe(&api.set_up_sync(&store.choice(api)?)?);
+            let place = key_place(&api.set_up_sync(&store.choice(api)?)?);
             terminal::notice(format!(
                 "The store is ready, and its key is in {place}.\n\
                  `recall sync key` prints the key. Keep a copy: nothing in the store can be read without it.\n\
@@ -96,7 +96,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
             ));
         }
         Some(Action::Join(store)) => {
-            let place = describe(&api.join_sync(&store.choice(api)?, read_key)?);
+            let place = key_place(&api.join_sync(&store.choice(api)?, read_key)?);
             terminal::notice(format!("Joined. The key is in {place}.\n{next}"));
         }
         Some(Action::Notes { remote, .. }) => {
@@ -147,17 +147,8 @@ fn read_key() -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-fn describe(place: &KeySource) -> String {
-    match place {
-        KeySource::Keychain => "the keyring".to_owned(),
-        KeySource::File => "a file that only you can read".to_owned(),
-        KeySource::Variable(name) => format!("the variable {name}"),
-    }
-}
-
 fn sync(api: &Api, options: SyncOptions, json: bool) -> Result<()> {
-    let spinner = ProgressBar::new_spinner().with_message("Syncing…");
-    spinner.enable_steady_tick(Duration::from_millis(120));
+    let spinner = terminal::spinner("Syncing…");
     let report = api.sync(options, &ZonedDateTime::now(), &mut |report| {
         spinner.set_message(format!("Syncing… {}", sentences(report).join(" ")))
     });
@@ -214,11 +205,10 @@ fn status(api: &Api, json: bool) -> Result<()> {
         return Ok(());
     }
     let row = |machine: &SyncMachine| {
-        let synced = machine.synced_at.and_then(|second| Timestamp::from_second(second).ok());
         vec![
             paint(ACCENT, &machine.name) + if machine.is_this { " (this one)" } else { "" },
             machine.chats.to_string(),
-            synced.map_or("never".to_owned(), |at| time::ago(at, Timestamp::now())),
+            machine.synced_at.map_or("never".to_owned(), |at| terminal::ago(at, Timestamp::now())),
             paint(DIM, &machine.id),
         ]
     };

@@ -190,7 +190,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
 
 pub fn warn_of(api: &Api, problems: &[NoteProblem]) {
     for NoteProblem { path, problem } in problems {
-        terminal::notice(format!("warning: {} is left alone: {problem}", api.environment().abbreviate(path)));
+        terminal::warn(format!("{} is left alone: {problem}", api.environment().abbreviate(path)));
     }
 }
 
