@@ -75,7 +75,8 @@ fn write(api: &Api, args: &Args) -> Result<()> {
     let changes = api.plan_shared_instructions(&args.folder)?;
     if !args.json {
         let mut lines = changes.iter().flat_map(|change| change.diff.lines());
-        lines.try_for_each(|line| writeln!(terminal::stdout(), "{}", diff_line(line)))?;
+        // A closed pipe would end the command as a success, with nothing written.
+        let _ = lines.try_for_each(|line| writeln!(terminal::stdout(), "{}", diff_line(line)));
     }
     let (writes, files) = (!changes.is_empty() && !args.dry_run, text::count(changes.len(), "file"));
     if writes {

@@ -105,3 +105,12 @@ fn a_folder_without_instructions_says_so() {
     assert!(home().recall(&["rules"]).ok().contains("no instruction files"));
     assert!(home().recall(&["rules", "nowhere"]).fails(1).contains("nowhere is not a folder"));
 }
+
+#[test]
+fn the_rules_are_written_though_nobody_reads_the_diff() {
+    let home = home();
+    let repo = home.repo("shop", &[("GEMINI.md", "A rule.")]);
+    let (_, closed) = std::io::pipe().unwrap();
+    let status = home.recall_command(&["rules", "~/code/shop", "--write", "--yes"]).stdout(closed).status().unwrap();
+    assert!(status.success() && repo.read("AGENTS.md").contains("A rule."));
+}
