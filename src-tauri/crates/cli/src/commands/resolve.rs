@@ -2,36 +2,60 @@
 
 use std::io::Write;
 
+use itertools::Itertools;
 use jiff::Timestamp;
-use recall_core::{Result, text};
+use recall_core::{Error, Result, text};
 use recall_engine::Api;
+use recall_engine::coordination::{Overlap, Resolved};
 
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The repository: a path or a name
-    #[arg(long, default_value = ".")]
-    repo: String,
-    /// The file, as `recall status` shows it
+    /// The file's repository: a path or a name [default: .]
+    #[arg(long, requires = "file")]
+    repo: Option<String>,
+    /// The file, as `recall status` shows it. With only one overlap, it can be left out
     #[arg(long)]
-    file: String,
+    file: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(api: &Api, args: Args) -> Result<()> {
-    let resolved = api.resolve(&args.repo, &args.file, Timestamp::now())?;
+    let now = Timestamp::now();
+    let here = || api.environment().folder.to_str().unwrap_or(".").to_owned();
+    let target = match args.file {
+        Some(file) => Some((args.repo.unwrap_or_else(here), file)),
+        None => only_overlap(api, now)?.map(|overlap| (overlap.repo.to_string_lossy().into_owned(), overlap.file)),
+    };
+    let (resolved, file) = match target {
+        Some((repo, file)) => (api.resolve(&repo, &file, now)?, file),
+        None => (Resolved { sent: 0, sent_at: None, reason: Some("no chats overlap".to_owned()) }, String::new()),
+    };
     if args.json {
         return terminal::print_json(&resolved);
     }
     let said = match resolved.reason {
         Some(reason) => format!("Nothing was sent: {reason}."),
         None => format!(
-            "Asked {} to settle an order. Each hears at its next edit, prompt or turn's end.",
+            "Asked {} to settle who goes first on {file}. Each hears at its next edit, prompt or turn's end.",
             text::count(resolved.sent, "chat")
         ),
     };
     Ok(writeln!(terminal::stdout(), "{}", text::printable(&said))?)
+}
+
+fn only_overlap(api: &Api, now: Timestamp) -> Result<Option<Overlap>> {
+    api.status(None, now)?.overlaps.into_iter().at_most_one().map_err(|several| {
+        Error::invalid("chats overlap on several files")
+            .hint(several.map(|overlap| command_for(&overlap)).join("\n       "))
+    })
+}
+
+pub fn command_for(overlap: &Overlap) -> String {
+    let [repo, file] = [&*overlap.repo.to_string_lossy(), &overlap.file]
+        .map(|word| shlex::try_quote(word).unwrap_or_default().into_owned());
+    format!("recall resolve --repo {repo} --file {file}")
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use itertools::Itertools;
 use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::Situation;
-use recall_core::{Result, text, time};
+use recall_core::{ChatId, Result, text, time};
 use recall_engine::Api;
 use recall_engine::coordination::{ChatState, Level, Overlap, Session, Status};
 
@@ -31,7 +31,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         return terminal::print_json(&status);
     }
     writeln!(terminal::stdout(), "{}", headline(&status))?;
-    status.overlaps.iter().try_for_each(|overlap| print_overlap(api, overlap, now))?;
+    status.overlaps.iter().try_for_each(|overlap| print_overlap(api, overlap, &status.sessions, now))?;
     let place = |session: &Session| session.repo.clone().unwrap_or_else(|| session.folder.clone());
     for folder in status.sessions.iter().map(place).unique() {
         writeln!(terminal::stdout(), "\n{}", paint(BOLD, api.environment().abbreviate(&folder)))?;
@@ -40,6 +40,10 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     }
     if status.sessions.is_empty() {
         terminal::notice("`recall setup` connects your agents, and `recall --help` lists the commands.");
+    } else if status.sessions.iter().any(|it| it.live) && !status.sessions.iter().any(|it| it.live && it.hooks) {
+        terminal::notice(
+            "\nNo live chat runs Recall's hooks, so no collision would be stopped. `recall doctor` checks each agent.",
+        );
     }
     Ok(())
 }
@@ -59,7 +63,7 @@ fn headline(status: &Status) -> String {
     format!("{level} {}", parts.into_iter().flatten().join(", "))
 }
 
-fn print_overlap(api: &Api, overlap: &Overlap, now: Timestamp) -> Result<()> {
+fn print_overlap(api: &Api, overlap: &Overlap, sessions: &[Session], now: Timestamp) -> Result<()> {
     let situation = match overlap.situation {
         Situation::SameCopy | Situation::Shell => "the same lines of one working copy",
         Situation::Apart => "different lines of one working copy",
@@ -69,23 +73,32 @@ fn print_overlap(api: &Api, overlap: &Overlap, now: Timestamp) -> Result<()> {
     let style = if overlap.level == Level::Act { BAD } else { WARN };
     let (mut out, repo) = (terminal::stdout(), api.environment().abbreviate(&overlap.repo));
     writeln!(out, "\n{} in {}: {}", paint(BOLD, &overlap.file), text::printable(&repo), paint(style, situation))?;
+    let name = |chat: &ChatId| terminal::short_id(chat, sessions.iter().map(|session| &session.id));
+    writeln!(out, "  Between {}", paint(ACCENT, overlap.sessions.iter().map(name).join(", ")))?;
     for message in &overlap.messages {
         let state = if message.delivered_at.is_some() { "delivered" } else { "queued" };
-        let heading = format!("{} → {}, {}, {state}", message.from, message.to, ago(message.at, now));
-        writeln!(out, "  {}\n    {}", paint(DIM, heading), text::one_line(&message.text))?;
+        let way = format!("→ {}, {}, {state}", name(&message.to), ago(message.at, now));
+        match message.from.parse::<ChatId>() {
+            Ok(from) => writeln!(
+                out,
+                "  {}\n    {}",
+                paint(DIM, format!("{} {way}", name(&from))),
+                text::one_line(&message.text)
+            )?,
+            Err(_) => writeln!(out, "  {}", paint(DIM, format!("your request to settle it {way}")))?,
+        }
     }
-    for (chat, note) in overlap.notes.iter().filter(|_| overlap.sent_at.is_none()) {
-        writeln!(out, "  To paste into {}:\n    {}", paint(ACCENT, chat), paint(DIM, note))?;
-    }
-    let [repo, file] = [&*overlap.repo.to_string_lossy(), &overlap.file]
-        .map(|word| shlex::try_quote(word).unwrap_or_default().into_owned());
+    let is_reachable = |chat: &ChatId| sessions.iter().any(|it| it.id == *chat && it.live && it.hooks);
     match overlap.sent_at {
         Some(at) => writeln!(out, "  The chats were asked to settle it {}.", ago(at, now))?,
-        None => writeln!(
-            out,
-            "  Or ask them all: {}",
-            paint(ACCENT, format!("recall resolve --repo {repo} --file {file}"))
-        )?,
+        None if overlap.sessions.iter().any(is_reachable) => {
+            writeln!(out, "  To have them settle it: {}", paint(ACCENT, super::resolve::command_for(overlap)))?
+        }
+        None => {}
+    }
+    for (chat, note) in overlap.notes.iter().filter(|(chat, _)| !is_reachable(chat)) {
+        let chat = paint(ACCENT, name(chat));
+        writeln!(out, "  Recall cannot reach {chat}, so paste this into it:\n    {}", paint(DIM, note))?;
     }
     Ok(())
 }

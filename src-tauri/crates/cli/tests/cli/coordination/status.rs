@@ -42,6 +42,42 @@ fn an_overlap_shows_from_the_refusal_until_the_commit() {
 }
 
 #[test]
+fn resolve_needs_no_file_while_there_is_one_overlap() {
+    let home = home();
+    assert_eq!(home.recall(&["resolve"]).ok(), "Nothing was sent: no chats overlap.\n");
+    assert!(!home.recall(&["resolve", "--file", CART]).ok().contains(" in ."));
+    let (mut a, mut b) = pair(&home, &shop(&home));
+    set(&mut a, CART, 10, "a");
+    set(&mut b, CART, 10, "b");
+    let before = home.recall(&[]).ok();
+    assert!(before.contains("To have them settle it: recall resolve") && !before.contains("paste"), "{before}");
+
+    assert!(home.recall(&["resolve"]).ok().contains("2 chats to settle who goes first on src/cart.py"));
+    let after = home.recall(&[]).ok();
+    assert!(after.matches("your request").count() == 2 && !after.contains("not yours"), "{after}");
+
+    set(&mut a, TAX, 10, "a");
+    set(&mut b, TAX, 10, "b");
+    let choices = home.recall(&["resolve"]).fails(2);
+    assert!(choices.contains(CART) && choices.contains(TAX), "{choices}");
+}
+
+#[test]
+fn a_chat_that_resolve_cannot_reach_keeps_its_text_to_paste() {
+    let home = home();
+    let repo = shop(&home);
+    let mut unhooked = home.claude(repo.path());
+    unhooked.prompt("Work in the dark").edit(CART, &line(10), "limit_10 = a");
+    repo.write(CART, source().replace(&line(10), "limit_10 = a"));
+    assert!(home.recall(&[]).stderr.contains("No live chat runs Recall's hooks"));
+
+    set(&mut home.live_codex(repo.path(), "Tighten the retry budgets"), CART, 10, "b");
+    assert_eq!(home.recall(&["resolve", "--json"]).json()["sent"], 1);
+    let printed = home.recall(&[]);
+    assert!(printed.stdout.contains("cannot reach claude:") && printed.stderr.is_empty(), "{printed:?}");
+}
+
+#[test]
 fn a_chat_that_waits_comes_first_and_one_without_hooks_is_listed() {
     let home = home();
     let repo = shop(&home);
