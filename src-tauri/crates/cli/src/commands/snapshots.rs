@@ -56,7 +56,7 @@ fn list(api: &Api, json: bool) -> Result<()> {
         return terminal::print_json(&snapshots);
     }
     if snapshots.is_empty() {
-        terminal::notice("There are no snapshots: no chat's work was destroyed in the last 7 days.");
+        terminal::notice("There are no snapshots. One is kept for 7 days when a chat's work is destroyed.");
     }
     let mut out = terminal::stdout();
     for snapshot in snapshots {
@@ -83,28 +83,38 @@ fn restore(api: &Api, request: &Restore, json: bool) -> Result<()> {
     if !request.dry_run {
         let is_refused = !request.force && restored.files.iter().any(|file| file.outcome == RestoreOutcome::Replaces);
         if !request.yes && !is_refused {
-            terminal::notice(format!("Snapshot {id} would be put back like this:\n{}", outcomes(api, &restored)));
-            terminal::confirm("Restore it?", false)?;
+            if restored.files.iter().all(|file| file.outcome == RestoreOutcome::Unchanged) {
+                return print(api, &restored, false, json);
+            }
+            terminal::notice(outcomes(api, &restored, false));
+            terminal::confirm(&format!("Restore snapshot {id}?"), false)?;
         }
         restored =
             api.restore_snapshot(id, RestoreOptions { dry_run: false, force: request.force }, Timestamp::now())?;
     }
+    print(api, &restored, !request.dry_run, json)
+}
+
+fn print(api: &Api, restored: &Restored, is_done: bool, json: bool) -> Result<()> {
     if json {
-        return terminal::print_json(&restored);
+        return terminal::print_json(restored);
     }
-    writeln!(terminal::stdout(), "{}", text::printable(&outcomes(api, &restored)))?;
+    writeln!(terminal::stdout(), "{}", text::printable(&outcomes(api, restored, is_done)))?;
     if let Some(newer) = restored.replaced_in {
         writeln!(terminal::stdout(), "The newer work that it replaced is in snapshot {newer}.")?;
     }
     Ok(())
 }
 
-fn outcomes(api: &Api, restored: &Restored) -> String {
+fn outcomes(api: &Api, restored: &Restored, is_done: bool) -> String {
     let spelled = |outcome| match outcome {
         RestoreOutcome::Unchanged => "already has it",
-        RestoreOutcome::Restored => "restored",
-        RestoreOutcome::Merged => "merged with newer work",
-        RestoreOutcome::Replaces => "replaces newer work",
+        RestoreOutcome::Restored if is_done => "restored",
+        RestoreOutcome::Restored => "would be restored",
+        RestoreOutcome::Merged if is_done => "merged with newer work",
+        RestoreOutcome::Merged => "would be merged with newer work",
+        RestoreOutcome::Replaces if is_done => "restored over newer work",
+        RestoreOutcome::Replaces => "would replace newer work, which takes --force",
     };
     restored
         .files

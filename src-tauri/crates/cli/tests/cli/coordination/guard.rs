@@ -20,7 +20,9 @@ fn a_hard_reset_is_stopped_once_and_every_byte_comes_back() {
 
     assert_eq!(home.recall(&["snapshots", "--json"]).json()[0]["cause"], "git reset --hard");
     assert!(home.recall(&["snapshots", "restore", "1"]).fails(1).contains("--yes"));
-    home.recall(&["snapshots", "restore", "1", "--yes"]).ok();
+    assert!(home.recall(&["snapshots", "restore", "--dry-run"]).ok().contains("cart.py: would be restored"));
+    assert!(home.recall(&["snapshots", "restore", "1", "--yes"]).ok().contains("cart.py: restored"));
+    assert!(home.recall(&["snapshots", "restore"]).ok().contains("cart.py: already has it"));
     assert_eq!(repo.read(CART), work);
     let refusal = b.shell("git reset --hard");
     assert_stopped_for(&refusal, &a);
