@@ -5,7 +5,7 @@ use std::io;
 use clap::ValueEnum;
 use jiff::ZonedDateTime;
 use recall_core::Result;
-use recall_core::text::{clip, one_line};
+use recall_core::text::{clip, count, one_line};
 use recall_engine::Api;
 use recall_engine::chats::ChatQuery;
 use recall_engine::cost::{CostBy, CostQuery, CostReport, CostRow, Spend};
@@ -76,7 +76,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     } else {
         print_table(args.by, by, &report)?;
     }
-    print_notes(&report);
+    print_notes(api, &report);
     Ok(())
 }
 
@@ -147,14 +147,18 @@ fn as_text(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
-fn print_notes(report: &CostReport) {
+fn print_notes(api: &Api, report: &CostReport) {
     if report.more_rows > 0 {
-        terminal::notice(format!("{} more rows are in the total; --limit shows them.", report.more_rows));
+        terminal::notice(format!(
+            "The total includes {}; a higher --limit shows more.",
+            count(report.more_rows as usize, "more row")
+        ));
     }
     if !report.unpriced.is_empty() {
         let models = report.unpriced.iter().map(|model| one_line(model)).collect::<Vec<_>>().join(", ");
+        let config = api.environment().abbreviate(&api.places().config());
         terminal::notice(format!(
-            "Unpriced, and left out of the dollars: {models}. Give a price under [prices.\"MODEL\"] in config.toml."
+            "Unpriced, and left out of the dollars: {models}. Give a price under [prices.\"MODEL\"] in {config}."
         ));
     }
     terminal::notice(&report.basis);

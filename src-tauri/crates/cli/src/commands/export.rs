@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use indicatif::HumanBytes;
+use indicatif::DecimalBytes;
 use jiff::ZonedDateTime;
 use recall_core::Result;
 use recall_core::text::{count, printable};
@@ -45,6 +45,6 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
         count(report.chats as usize, "chat"),
         count(report.notes as usize, "note"),
         printable(&api.environment().abbreviate(&report.path)),
-        HumanBytes(report.bytes)
+        DecimalBytes(report.bytes)
     )?)
 }

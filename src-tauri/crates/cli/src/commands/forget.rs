@@ -58,6 +58,11 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
             let erase = || terminal::confirm("Remove them?", args.yes).and_then(|()| api.forget_in_notes(&chats, now));
             return if args.dry_run { Ok(()) } else { erase() };
         }
+        Err(error) if error.kind == ErrorKind::NotFound && forgotten_already(api, &target)?.is_some() => {
+            return Err(
+                Error::not_found("that is forgotten already").hint("`recall forget --list` shows the forgotten chats")
+            );
+        }
         plan => plan?,
     };
     let chats: Vec<_> = plan.chats.iter().map(|chat| chat.chat_id.clone()).collect();
@@ -94,6 +99,7 @@ fn print_preview(plan: &ForgetPlan, what: &str) -> Result<()> {
     writeln!(terminal::stdout(), "This erases {what} from Recall, never to be indexed again:\n")?;
     super::recent::print_chats(&plan.chats)?;
     let mut out = terminal::stdout();
+    writeln!(out, "\nSnapshots lose every file that has its lines, with any other chat's work in that file.")?;
     writeln!(out, "\nWhat stays:")?;
     let forks: Vec<_> = plan.forks.iter().map(ToString::to_string).collect();
     for (label, items) in [

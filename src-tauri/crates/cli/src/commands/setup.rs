@@ -142,7 +142,7 @@ fn print(api: &Api, plan: &SetupPlan, choices: &SetupChoices, indexing: &str) ->
     }
     writeln!(out)?;
     install::print(api, &plan.connections, &install::CONNECTING)?;
-    if !plan.connections.dry_run {
+    if !plan.connections.dry_run && !plan.connections.roots.is_empty() {
         writeln!(out, "{}", paint(DIM, "Try `recall search WORDS`, `recall status` and `recall doctor`."))?;
     }
     Ok(())

@@ -38,6 +38,9 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     super::index::catch_up(api)?;
     let zone = TimeZone::system();
     let mut chat = api.show(&args.chat, ShowOptions { tools: args.tools }, &zone)?;
+    if let Some(last) = chat.messages.last().filter(|last| last.seq < args.from) {
+        terminal::notice(format!("There is no message from #{} on: the last is #{}.", args.from, last.seq));
+    }
     chat.messages.retain(|message| message.seq >= args.from);
     chat.messages.truncate(args.limit.unwrap_or(usize::MAX));
     if args.json {

@@ -66,7 +66,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     install::conclude(report)?;
     if args.purge && !args.dry_run {
         api.purge()?;
-        terminal::notice(format!("Deleted Recall's data in {data}, those copies included."));
+        terminal::notice(format!("Deleted Recall's data in {data}, with the copies of your earlier settings."));
     } else if is_whole && !args.dry_run {
         terminal::notice(format!(
             "Autopilot is off. Your archive stays in {data}; `recall uninstall --purge` deletes it."

@@ -44,7 +44,7 @@ fn commit(commit: &WhyCommit) -> String {
     };
     let details = [commit.author.as_deref().map(one_line), commit.date.clone(), commit.lines()];
     let chats = match commit.chats.is_empty() {
-        true => paint(DIM, "  Unknown: no chat that Recall has holds these lines."),
+        true => paint(DIM, "  Unknown: these lines are in none of the chats that Recall keeps."),
         false => commit.chats.iter().map(chat).join("\n"),
     };
     format!("{heading}  {}\n{chats}", paint(DIM, details.into_iter().flatten().join(" · ")))

@@ -157,3 +157,18 @@ fn show_marks_what_was_rewound() {
     assert_eq!(marks, [true, false]);
     assert_eq!(home.recall(&["show", "gemini:rewound"]).ok().matches("abandoned").count(), 1);
 }
+
+#[test]
+fn forget_warns_of_snapshots_and_knows_what_it_has_forgotten() {
+    let home = home();
+    let chat = home.claude("code/shop").turn("One", "Yes.").id();
+    assert!(home.recall(&["forget", &chat, "--yes"]).ok().contains("Snapshots lose"));
+    assert!(home.recall(&["forget", &chat, "--yes"]).fails(1).contains("forgotten already"));
+}
+
+#[test]
+fn show_says_when_it_starts_past_the_end() {
+    let home = home();
+    let chat = home.claude("code/shop").turn("One", "Yes.").id();
+    assert!(home.recall(&["show", &chat, "--from", "99"]).stderr.contains("the last is #1"));
+}

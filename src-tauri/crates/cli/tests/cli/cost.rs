@@ -143,3 +143,12 @@ fn token_totals_equal_the_recordings() {
         }
     }
 }
+
+#[test]
+fn the_notes_count_hidden_rows_and_say_where_a_price_goes() {
+    let home = home();
+    home.claude("code/shop").model("claude-opus-5-5").usage(CALL).turn("Raise tax", "Done.");
+    home.claude("code/shop").model("homemade").usage(CALL).turn("Lower tax", "Done.");
+    let notes = home.recall(&["cost", "--by", "model", "-n", "1"]).stderr;
+    assert!(notes.contains("includes 1 more row;") && notes.contains("~/.agents/recall/config.toml"), "{notes}");
+}

@@ -173,3 +173,9 @@ fn doctor_tells_of_a_hook_that_failed() {
     assert_eq!(own["state"], "needs attention");
     assert!(own["problems"][0]["message"].as_str().unwrap().starts_with("Codex's hooks failed 1 time"), "{own:#}");
 }
+
+#[test]
+fn setup_suggests_no_search_where_there_is_no_agent() {
+    let printed = home().recall(&["setup", "--yes"]).ok();
+    assert!(printed.contains("No coding agent") && !printed.contains("recall search"), "{printed}");
+}
