@@ -15,7 +15,9 @@ pub struct Section {
 }
 
 pub fn is_memory_file(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, ending)| ["md", "mdc", "markdown"].contains(&&*ending.to_lowercase()))
+    path.trim_end()
+        .rsplit_once('.')
+        .is_some_and(|(_, ending)| ["md", "mdc", "markdown"].contains(&&*ending.to_lowercase()))
 }
 
 /// Whether `file` is in the memory that Claude Code keeps for the chats of `folder`.
@@ -38,7 +40,7 @@ pub fn sections(text: &str, name: &str) -> Vec<Section> {
         if !is_code && (in_comment || words.starts_with("<!--")) {
             in_comment = !words.contains("-->");
         } else if let Some(heading) = heading(words).filter(|_| !is_code) {
-            let is_the_title = title.is_none() && rules.is_empty() && sections.len() == 1 && words.starts_with("# ");
+            let is_the_title = title.is_none() && rules.is_empty() && sections.len() == 1 && !words.starts_with("##");
             sections.last_mut().into_iter().for_each(|section| section.rules = std::mem::take(&mut rules));
             let whole = title.as_ref().filter(|title| *title != heading).map(|title| format!("{title}: {heading}"));
             sections.push(Section { title: whole.unwrap_or_else(|| heading.to_owned()), rules: Vec::new() });
@@ -60,13 +62,14 @@ pub fn sections(text: &str, name: &str) -> Vec<Section> {
 }
 
 fn heading(line: &str) -> Option<&str> {
-    line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ').map(str::trim)
+    let title = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix([' ', '\t'])?;
+    Some(title.trim_end_matches('#').strip_suffix(' ').unwrap_or(title).trim())
 }
 
 fn bullet(line: &str) -> Option<&str> {
     let numbered = line.trim_start_matches(|next: char| next.is_ascii_digit());
     let marks: &[char] = if numbered.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    numbered.strip_prefix(marks)?.strip_prefix(' ').map(str::trim)
+    numbered.strip_prefix(marks)?.strip_prefix([' ', '\t']).map(str::trim)
 }
 
 /// A line of an index, whose target is imported by itself.

@@ -18,7 +18,7 @@ use crate::transcript::json::{Json, Parser};
 
 /// Whether a file of an export holds conversations, going by its name: `conversations.json`, `conversations-000.json`.
 pub fn holds_conversations(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let name = path.rsplit('/').next().unwrap_or(path).trim_end().to_lowercase();
     name.starts_with("conversations") && name.ends_with(".json")
 }
 

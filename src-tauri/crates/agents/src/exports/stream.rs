@@ -18,6 +18,7 @@ pub(super) fn each_item(file: impl Read, take: impl FnMut(&str) -> Result<()>) -
     match (outcome.and_then(|()| json.end()), failure) {
         (_, Some(failure)) => Err(failure),
         (Err(cause), None) if cause.is_eof() => Err(Error::refused("it is cut off").hint("download it again")),
+        (Err(cause), None) if cause.is_syntax() => Err(Error::refused("it is not valid JSON in UTF-8").cause(cause)),
         (outcome, None) => Ok(outcome?),
     }
 }
@@ -63,7 +64,11 @@ impl<R: BufRead> Read for Text<'_, R> {
         while let Some(decoder) = &mut self.decoder {
             let bytes = self.file.fill_buf()?;
             let is_last = bytes.is_empty();
-            let (_, taken, given, _) = decoder.decode_to_utf8(bytes, buffer, is_last);
+            let (_, taken, given, is_malformed) = decoder.decode_to_utf8(bytes, buffer, is_last);
+            // At the end, it is a file that was cut off within a character.
+            if is_malformed && !is_last {
+                return Err(io::Error::other("it is not UTF-8 text; give the file as it was downloaded"));
+            }
             self.file.consume(taken);
             self.decoder.take_if(|_| is_last);
             if given > 0 {

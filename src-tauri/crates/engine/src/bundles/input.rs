@@ -53,19 +53,21 @@ impl Input {
             return Err(unknown());
         }
         let mut start = Vec::new();
-        File::open(path)?.take(64).read_to_end(&mut start)?;
+        File::open(path)?.take(4096).read_to_end(&mut start)?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         if memory::is_memory_file(&name) {
             check_memory_file(&name, metadata.len())?;
-            Ok(Self::MemoryFiles(vec![(path.to_owned(), decode(&std::fs::read(path)?))]))
+            Ok(Self::MemoryFiles(vec![(path.to_owned(), memory_text(&name, &std::fs::read(path)?)?)]))
         } else if start.starts_with(b"SQLite format 3") {
             PythonHistory::open(path).map(Self::Python)
         } else if start.starts_with(b"PK") || name.ends_with(".zip") {
             Self::in_package(Package::zip(File::open(path)?)?, path)
         } else if let Some(folder) = path.parent().filter(|_| name == MANIFEST) {
             Self::recognise(folder)
-        } else if decode(&start).trim_start().starts_with('[') {
+        } else if encoding_rs::UTF_8.decode(&start).0.trim_start().starts_with('[') {
             Ok(Self::ConversationsFile(path.to_owned()))
+        } else if start.is_empty() {
+            Err(Error::refused("it is empty").hint("copy or download it again"))
         } else {
             Err(unknown())
         }
@@ -83,9 +85,13 @@ impl Input {
         if has_lists(&package) || zips.iter().any(|zip| package.inner_zip(zip).map_or(true, |it| has_lists(&it))) {
             return Ok(Self::Conversations(package));
         }
-        let files = names(&package, |name| memory::is_memory_file(name) && !name.starts_with(".recall/"));
+        let is_generated = |name: &str| name.split('/').any(|part| part == ".recall" || part == "node_modules");
+        let files = names(&package, |name| memory::is_memory_file(name) && !is_generated(name));
         if files.is_empty() {
-            return Err(unknown());
+            let zip = package.names().find(|name| name.to_lowercase().ends_with(".zip"));
+            return Err(zip.map_or_else(unknown, |zip| {
+                Error::refused(format!("it holds a zip, {}", quoted(zip))).hint("take that out, and import it")
+            }));
         }
         if files.len() > MOST_MEMORY_FILES {
             return Err(Error::refused(format!("it holds over {MOST_MEMORY_FILES} Markdown files"))
@@ -93,7 +99,7 @@ impl Input {
         }
         let read = |name: &String| {
             check_memory_file(name, package.size_of(name).unwrap_or_default())?;
-            Ok((path.join(name), decode(&package.read(name, LARGEST_MEMORY_FILE)?)))
+            Ok((path.join(name), memory_text(name, &package.read(name, LARGEST_MEMORY_FILE)?)?))
         };
         files.iter().map(read).collect::<Result<_>>().map(Self::MemoryFiles)
     }
@@ -212,13 +218,17 @@ fn check_memory_file(name: &str, bytes: u64) -> Result<()> {
         .hint(format!("split it into files of up to {} KB", LARGEST_MEMORY_FILE >> 10)))
 }
 
-fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+fn memory_text(name: &str, bytes: &[u8]) -> Result<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed || text.contains('\0') {
+        return Err(Error::refused(format!("{} is not UTF-8 text", quoted(name))).hint("save it as UTF-8"));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn unknown() -> Error {
     Error::refused("it is nothing that Recall can import").hint(
         "give a bundle from `recall export`, the Python package's recall.db, an export of ChatGPT or Claude.ai, or \
-         Markdown memory files",
+         memory files whose names end in .md",
     )
 }

@@ -19,7 +19,8 @@ const LARGEST_GROWTH: u64 = 100;
 const HARMLESS_BYTES: u64 = 16 << 20;
 
 pub struct Package {
-    /// By name, with `/` between its parts. A folder's links and hidden folders are left out.
+    /// By name, with `/` between its parts. A folder's links and hidden files are left out, and so is what macOS
+    /// adds to a zip.
     files: BTreeMap<String, Entry>,
     content: Content,
 }
@@ -88,7 +89,7 @@ impl Package {
                 return Err(points_outside(name));
             }
             total = total.saturating_add(file.size());
-            if !(name.is_empty() || name.ends_with('/') || name.starts_with("__MACOSX/")) {
+            if !(name.is_empty() || name.ends_with('/') || is_macos_metadata(name)) {
                 let packed_bytes = file.compressed_size().min(packed_bytes);
                 files.insert(name.to_owned(), Entry { index, bytes: file.size(), packed_bytes });
             }
@@ -131,7 +132,11 @@ impl Package {
     }
 
     fn entry(&self, name: &str) -> Result<Entry> {
-        self.files.get(name).copied().ok_or_else(|| Error::refused(format!("{} is missing", quoted(name))))
+        let missing = || match self.names().find(|other| other.trim_end().eq_ignore_ascii_case(name)) {
+            Some(other) => Error::refused(format!("{} was renamed to {other:?}", quoted(name))),
+            None => Error::refused(format!("{} is missing", quoted(name))),
+        };
+        self.files.get(name).copied().ok_or_else(missing)
     }
 }
 
@@ -148,6 +153,10 @@ impl<R: Read> Read for Declared<R> {
         self.left = left.ok_or_else(|| io::Error::other("it is larger than it claims, as a zip bomb is"))?;
         Ok(length)
     }
+}
+
+fn is_macos_metadata(name: &str) -> bool {
+    name.split('/').any(|part| part == "__MACOSX" || part.starts_with("._"))
 }
 
 /// On any system.

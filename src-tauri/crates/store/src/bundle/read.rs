@@ -18,6 +18,7 @@ const LARGEST_MANIFEST: u64 = 256 << 20;
 /// A chunk can end with a record of 64 MiB, each byte of which may need an escape.
 const LONGEST_LINE: u64 = 130 << 20;
 const LARGEST_NOTE: u64 = 16 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Bundle {
     package: Package,
@@ -30,11 +31,15 @@ impl Bundle {
     /// Where in `package` a bundle lies, if there is one, whole or not.
     pub fn find(package: &mut Package) -> Result<Option<String>> {
         let prefixes = |file: &str| -> Vec<String> {
-            let prefixes = package.names().filter_map(|name| name.strip_suffix(file));
-            let is_near = |it: &&str| it.is_empty() || it.strip_suffix('/').is_some_and(|name| !name.contains('/'));
-            prefixes.filter(is_near).map(str::to_owned).collect()
+            let folders = package.names().filter_map(|name| {
+                let (folder, own) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
+                own.eq_ignore_ascii_case(file).then_some(folder)
+            });
+            folders.map(str::to_owned).collect()
         };
         let (mut found, with_manifest) = (prefixes(POLICIES), prefixes(MANIFEST));
+        // Further down, a file of that name is as likely another program's.
+        found.retain(|prefix| prefix.matches('/').count() <= 1);
         for prefix in with_manifest {
             let mut start = Vec::new();
             let read = package.open(&format!("{prefix}{MANIFEST}")).map(|it| it.take(4096).read_to_end(&mut start));
@@ -57,14 +62,15 @@ impl Bundle {
             version: u64,
         }
         let text = package.read(&format!("{prefix}{MANIFEST}"), LARGEST_MANIFEST).map_err(altered)?;
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text);
         let unreadable = |cause| altered(Error::failed(format!("{MANIFEST} cannot be read")).cause(cause));
-        let Versioned { version } = serde_json::from_slice(&text).map_err(unreadable)?;
+        let Versioned { version } = serde_json::from_slice(text).map_err(unreadable)?;
         if version > u64::from(FORMAT_VERSION) {
             return Err(Error::refused("the bundle was written by a newer release of Recall")
                 .cause(format!("its format has version {version}, and this release reads up to {FORMAT_VERSION}"))
                 .hint("update Recall to import it"));
         }
-        let manifest: Manifest = serde_json::from_slice(&text).map_err(unreadable)?;
+        let manifest: Manifest = serde_json::from_slice(text).map_err(unreadable)?;
         if let Some(file) = manifest.files.iter().find(|file| leads_outside(&file.path)) {
             return Err(points_outside(&file.path));
         }
@@ -116,7 +122,9 @@ impl Bundle {
                 return Err(Error::failed(fault("is listed twice")));
             }
             if self.package.size_of(&name).is_some_and(|size| size != *bytes) {
-                return Err(Error::failed(fault("has another size than the manifest says")));
+                let mut error = Error::failed(fault("has another size than the manifest says"));
+                error.cause = sign_of_conversion(self.package.open(&name)?).map(str::to_owned);
+                return Err(error);
             }
             if hash(self.package.open(&name)?).with_context(|| fault("cannot be read"))? != *sha256 {
                 return Err(Error::failed(fault("does not match its hash")));
@@ -124,7 +132,7 @@ impl Bundle {
         }
         let is_data = |name: &&str| holds_items(name) || (name.starts_with(NOTES) && name.ends_with(".md"));
         let present = self.package.names().filter_map(|name| name.strip_prefix(&self.prefix)).filter(is_data);
-        match present.chain([POLICIES]).find(|name| !listed.contains(name) && !name.contains("/._")) {
+        match present.chain([POLICIES]).find(|name| !listed.contains(name)) {
             Some(name) => Err(Error::failed(format!("{} is not in the manifest", quoted(name)))),
             None => Ok(()),
         }
@@ -133,6 +141,14 @@ impl Bundle {
 
 fn holds_items(path: &str) -> bool {
     path.ends_with(".jsonl") && !path.starts_with(NOTES)
+}
+
+/// What an editor, or git on Windows, does to a text file unasked.
+fn sign_of_conversion(file: impl Read) -> Option<&'static str> {
+    let mut line = Vec::new();
+    BufReader::new(file).take(LONGEST_LINE).read_until(b'\n', &mut line).ok()?;
+    let mark = line.starts_with(BYTE_ORDER_MARK).then_some("it starts with a byte order mark");
+    mark.or(line.ends_with(b"\r\n").then_some("it has CRLF line ends, as git gives it on Windows"))
 }
 
 fn hash(file: impl Read) -> Result<String> {

@@ -4,6 +4,7 @@ mod backups;
 mod foreign;
 mod formats;
 mod refusals;
+mod resaved;
 
 use std::collections::BTreeMap;
 use std::fs;
