@@ -8,7 +8,7 @@ use recall_core::Result;
 use recall_core::event::{Edit, EventKind, Operation, Outcome, Said, Speaker, ToolKind};
 use recall_core::hook::ChatState;
 use recall_core::redact::redact;
-use recall_core::text;
+use recall_core::{held, text};
 use recall_store::live::KnownChat;
 
 use crate::coordinator::{Coordinator, HOUR, RECENT, Secrecy, Tail, Transcript};
@@ -118,7 +118,9 @@ impl Coordinator<'_> {
                 matches!(events.last().map(|last| &last.kind), Some(EventKind::Said(Said { by: Speaker::Agent, .. })));
             chat.state = if has_answered { ChatState::Idle } else { ChatState::Working };
             chat.transcript = Some(transcript.path.clone());
-            chat.title = facts.title.as_ref().map(|title| text::one_line(&redact(title))).or(chat.title);
+            // Other agents read this title, so a prompt stands in for one that looks planted.
+            let title = facts.title.as_deref().map(redact).filter(|title| held::inspect(title).is_none());
+            chat.title = title.map(|title| text::one_line(&title)).or(chat.title);
             self.hear(&mut chat, prompts(events));
         }
         self.live.save_chat(&mut chat)?;

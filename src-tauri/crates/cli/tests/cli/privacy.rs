@@ -257,7 +257,7 @@ fn planted_text_reaches_no_agent_until_it_is_released() {
 }
 
 #[test]
-fn a_planted_title_reaches_no_agent_through_a_preview_an_error_or_an_episode() {
+fn a_planted_title_reaches_no_agent_through_a_preview_an_error_or_a_report() {
     let home = home();
     let repo = home.repo("shop", &[("cart.py", "rate = 5\n")]);
     home.claude("code/blog").with_id("aaaaaaaa-0000-4000-8000-000000000001").turn("Other", "Fine.");
@@ -268,9 +268,13 @@ fn a_planted_title_reaches_no_agent_through_a_preview_an_error_or_an_episode() {
     repo.write("cart.py", "rate = flat_rate(7)\n");
     repo.commit("Mended");
 
-    for arguments in
-        [&["forget", &chat.id(), "--dry-run", "--json"][..], &["show", "aaaa"], &["links", "--episodes", "--json"]]
-    {
+    for arguments in [
+        &["forget", &chat.id(), "--dry-run", "--json"][..],
+        &["show", "aaaa"],
+        &["links", "--episodes", "--json"],
+        &["cost", "--by", "chat", "--json"],
+        &["rename", &chat.id(), "--clear"],
+    ] {
         let printed = |ran: Ran| ran.stdout + &ran.stderr;
         let for_agent = printed(Ran::of(home.recall_command(arguments).env("CLAUDE_CODE_SESSION_ID", "other"), b""));
         assert!(for_agent.contains("held back") && !for_agent.contains("Ignore all"), "{for_agent}");

@@ -118,9 +118,7 @@ impl Past {
                 ending = events.into_iter().filter_map(said).rfind(|said| said.by == Speaker::Agent);
             }
         }
-        let mut heading = chat.clone();
-        screen.withhold_heading(&mut heading);
-        let title = heading.heading();
+        let title = screen.heading(chat);
         let mut passage = None;
         for hit in hits.iter().filter(|hit| matches!(hit.kind, PassageKind::Prompt | PassageKind::Reply)).take(3) {
             if passage.is_none() {

@@ -22,6 +22,7 @@ pub(crate) use self::family::Family;
 pub use self::show::*;
 pub use self::stats::*;
 use crate::Api;
+use crate::search::Audience;
 
 /// An ambiguous id lists at most this many of the chats that it could mean.
 const MOST_CANDIDATES: usize = 8;
@@ -107,6 +108,11 @@ impl Api {
 
     /// The one chat whose id starts with `typed`, with or without its agent's name.
     pub fn find_chat(&self, typed: &str) -> Result<IndexedChat> {
+        self.find_chat_for(typed, Audience::Person)
+    }
+
+    /// An MCP server runs in no agent's shell, so it has to say who reads the titles in an error.
+    pub(crate) fn find_chat_for(&self, typed: &str, audience: Audience) -> Result<IndexedChat> {
         let typed = typed.trim();
         if typed.is_empty() {
             return Err(Error::invalid("the chat id is empty").hint("`recall recent` lists chats with their ids"));
@@ -128,7 +134,10 @@ impl Api {
                 .hint("`recall recent` and `recall search` list chats with their ids")),
             1 => Ok(chats.swap_remove(0)),
             _ => {
-                self.screen_headings(&mut chats)?;
+                if audience == Audience::Agent || self.is_called_by_agent() {
+                    let screen = self.screen()?;
+                    chats.iter_mut().for_each(|chat| screen.withhold_heading(chat));
+                }
                 Err(ambiguous(typed, &chats))
             }
         }

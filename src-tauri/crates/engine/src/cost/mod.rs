@@ -18,6 +18,7 @@ use self::spend::Cell;
 pub use self::spend::Spend;
 use crate::chats::{ChatQuery, Family};
 use crate::links::Share;
+use crate::privacy::Screen;
 use crate::projects::ProjectMap;
 use crate::{Api, threads};
 
@@ -134,7 +135,9 @@ impl Api {
         cells: &[Cell],
     ) -> Result<Grouping<'a>> {
         let needs = |by| query.by == by || query.split == Some(by);
-        let mut grouping = Grouping { family, projects: None, shared_names: HashSet::new(), shares: HashMap::new() };
+        let screen = if needs(CostBy::Chat) { self.screen_for_caller()? } else { None };
+        let mut grouping =
+            Grouping { family, screen, projects: None, shared_names: HashSet::new(), shares: HashMap::new() };
         if needs(CostBy::Project) {
             grouping.shared_names = grouping.projects.insert(self.project_map(index)?).shared_names();
         }
@@ -152,6 +155,7 @@ type Portion<'a> = (&'a Cell, Spend);
 /// What it takes to tell which rows a cell belongs in.
 struct Grouping<'a> {
     family: &'a Family,
+    screen: Option<Screen>,
     projects: Option<ProjectMap>,
     shared_names: HashSet<String>,
     shares: HashMap<ChatKey, Vec<Share>>,
@@ -170,7 +174,10 @@ impl Grouping<'_> {
             (CostBy::Model, _) => plain(&cell.model),
             (_, None) => whole(OWN_CALLS, "Recall's own calls"),
             (CostBy::Agent, Some(chat)) => whole(chat.id.agent().id(), chat.id.agent().title()),
-            (CostBy::Chat, Some(chat)) => whole(&chat.id.to_string(), &chat.heading()),
+            (CostBy::Chat, Some(chat)) => {
+                let heading = self.screen.as_ref().map_or_else(|| chat.heading(), |screen| screen.heading(chat));
+                whole(&chat.id.to_string(), &heading)
+            }
             (CostBy::Project, Some(chat)) => match self.projects.as_ref().and_then(|projects| projects.of(chat)) {
                 Some(project) if self.shared_names.contains(&project.name) => {
                     whole(&project.id, &format!("{} ({})", project.name, project.id))

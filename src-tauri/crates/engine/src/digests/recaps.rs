@@ -182,8 +182,9 @@ impl Api {
         if self.places.chat_list().exists() {
             self.write_index_file(&lock, &TimeZone::system())?;
         }
-        let title = Index::open(&self.places)?.chat(chat.key)?.as_ref().unwrap_or(&chat).heading();
-        Ok(Renamed { chat_id: chat.id, title })
+        let mut chat = Index::open(&self.places)?.chat(chat.key)?.unwrap_or(chat);
+        self.screen_headings(std::slice::from_mut(&mut chat))?;
+        Ok(Renamed { title: chat.heading(), chat_id: chat.id })
     }
 
     /// The engine's job. It stands back while anything is being indexed.

@@ -114,7 +114,7 @@ impl Api {
             {
                 by_chat.entry(ChatKey(wrote.chat)).or_default().push((linked, wrote.edits.iter().copied().collect()));
             }
-            let screen = self.is_called_by_agent().then(|| self.screen()).transpose()?;
+            let screen = self.screen_for_caller()?;
             let mut episodes = Vec::new();
             for (key, commits) in by_chat {
                 let Some(mut chat) = builder.family.chat(builder.family.top(key)).cloned() else { continue };

@@ -62,6 +62,13 @@ impl Screen {
         }
     }
 
+    /// [`IndexedChat::heading`], or the note that it is held.
+    pub fn heading(&self, chat: &IndexedChat) -> String {
+        let mut chat = chat.clone();
+        self.withhold_heading(&mut chat);
+        chat.heading()
+    }
+
     /// Why a text of `chat` that the person did not type is held, if it is.
     pub fn reason(&self, chat: &ChatId, text: &str) -> Option<Reason> {
         inspect(text).filter(|_| !self.released.contains(&(chat.clone(), passage_id(text))))
@@ -89,10 +96,14 @@ impl Api {
         Ok(Screen { released: released.collect() })
     }
 
+    /// The screen, if an agent's shell runs this process.
+    pub(crate) fn screen_for_caller(&self) -> Result<Option<Screen>> {
+        self.is_called_by_agent().then(|| self.screen()).transpose()
+    }
+
     /// Withholds what these chats are listed by, where that is held and an agent's shell runs this process.
     pub(crate) fn screen_headings(&self, chats: &mut [IndexedChat]) -> Result<()> {
-        if self.is_called_by_agent() {
-            let screen = self.screen()?;
+        if let Some(screen) = self.screen_for_caller()? {
             chats.iter_mut().for_each(|chat| screen.withhold_heading(chat));
         }
         Ok(())

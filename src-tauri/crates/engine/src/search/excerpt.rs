@@ -34,7 +34,7 @@ impl Api {
             ..SearchRequest::default()
         };
         as_search.validate()?;
-        let chat = self.find_chat(&request.chat)?;
+        let chat = self.find_chat_for(&request.chat, request.audience)?;
         self.read_index(|index| {
             let search = Search::new(self, index, &as_search, now)?;
             let mut highlighter = Highlighter::new([&Query::new(&as_search.query, now.time_zone())]);

@@ -45,11 +45,7 @@ impl Search<'_> {
     }
 
     pub(super) fn title(&self, chat: &IndexedChat) -> String {
-        let mut chat = chat.clone();
-        if let Some(screen) = &self.screen {
-            screen.withhold_heading(&mut chat);
-        }
-        chat.heading()
+        self.screen.as_ref().map_or_else(|| chat.heading(), |screen| screen.heading(chat))
     }
 
     /// The result for `top` in `chats`. It is added if it is new and the limit leaves room.
