@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
 use crate::Api;
+use crate::privacy::Screen;
 
 const MOST_LISTED: usize = 10;
 
@@ -103,11 +104,13 @@ impl Api {
                 muted,
             })
         };
+        let screen = self.screen_for_caller()?;
         let receipt = |stored: StoredReceipt| {
+            let stand_in = screen.as_ref().and_then(|screen| stand_in_for_cue(&stored, screen));
             Ok(Receipt {
                 at: stored.at.as_second(),
                 occasion: named(stored.occasion)?,
-                cue: stored.cue,
+                cue: stand_in.unwrap_or(stored.cue),
                 tokens: stored.tokens,
                 ms: stored.took.as_millis() as u32,
                 items: stored.items.into_iter().map(item).collect::<Result<_>>()?,
@@ -149,6 +152,11 @@ impl Api {
     ) -> Result<Vec<StoredReceipt>> {
         Live::existing(&self.places)?.map_or(Ok(Vec::new()), |live| live.receipts(chat, since))
     }
+}
+
+/// The note that takes the place of a held cue. Only a prompt was typed by the person.
+pub(super) fn stand_in_for_cue(receipt: &StoredReceipt, screen: &Screen) -> Option<String> {
+    screen.stand_in_for(&receipt.chat, &receipt.cue).filter(|_| receipt.occasion != BriefOccasion::Prompt.name())
 }
 
 fn totals(receipts: &[&StoredReceipt]) -> BriefTotals {

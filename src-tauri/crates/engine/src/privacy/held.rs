@@ -48,7 +48,7 @@ impl Screen {
     /// Replaces each held passage with a note that it is held. Call it on whatever goes to an agent or a model.
     pub fn withhold(&self, chat: &ChatId, events: &mut [Event]) {
         for event in events {
-            each_text(event, |text| self.reason(chat, text).map(stand_in));
+            each_text(event, |text| self.stand_in_for(chat, text));
         }
     }
 
@@ -56,8 +56,8 @@ impl Screen {
     pub fn withhold_heading(&self, chat: &mut IndexedChat) {
         let brief = chat.first_prompt.as_mut().filter(|_| chat.parent.is_some());
         for text in chat.title.iter_mut().chain(brief) {
-            if let Some(reason) = self.reason(&chat.id, text) {
-                *text = stand_in(reason);
+            if let Some(stand_in) = self.stand_in_for(&chat.id, text) {
+                *text = stand_in;
             }
         }
     }
@@ -72,6 +72,11 @@ impl Screen {
     /// Why a text of `chat` that the person did not type is held, if it is.
     pub fn reason(&self, chat: &ChatId, text: &str) -> Option<Reason> {
         inspect(text).filter(|_| !self.released.contains(&(chat.clone(), passage_id(text))))
+    }
+
+    /// The note that takes the place of such a text, if it is held.
+    pub fn stand_in_for(&self, chat: &ChatId, text: &str) -> Option<String> {
+        self.reason(chat, text).map(stand_in)
     }
 
     /// The held parts of an event, which is left as it is.

@@ -1,6 +1,7 @@
 //! Has the chosen model judge what chats were really handed.
 //!
-//! Invariant: nothing of a chat that is private now is sent, whether it was the reader or the source.
+//! Invariant: nothing of a chat that is private now is sent, whether it was the reader or the source, and no
+//! cue that is held.
 
 use jiff::Timestamp;
 use recall_core::{ChatId, Result, text};
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::Api;
-use crate::briefs::receipts::named;
+use crate::briefs::receipts::{named, stand_in_for_cue};
 use crate::memory::ModelView;
 
 const INSTRUCTIONS: &str = "A coding agent was handed an item of memory without asking for it. `cue` is what had just \
@@ -48,11 +49,14 @@ struct Verdict {
 impl Api {
     /// Judges the latest `limit` items that arrived in the middle of a chat, within the nightly run's budget.
     pub fn eval_live(&self, limit: usize, notice: &dyn Fn(&str), now: Timestamp) -> Result<LiveEval> {
-        let (config, privacy) = (self.config()?, self.privacy()?);
+        let (config, privacy, screen) = (self.config()?, self.privacy()?, self.screen()?);
         let models = Models::choose(&config, None, &self.environment, &self.places)?;
         self.catch_up()?;
         let receipts = self.stored_receipts(None, None)?;
-        let handed = receipts.iter().rev().filter(|receipt| !receipt.cue.is_empty());
+        let handed = receipts
+            .iter()
+            .rev()
+            .filter(|receipt| !receipt.cue.is_empty() && stand_in_for_cue(receipt, &screen).is_none());
         let with_chats =
             handed.flat_map(|receipt| receipt.items.iter().map(move |item| (receipt, item))).map(|(receipt, item)| {
                 let sources = item.sources.iter().filter_map(|source| source.parse().ok());
