@@ -213,4 +213,23 @@ mod tests {
         let subject = RuleSubject { repo, checkout: repo, file };
         assert_eq!(config.coordination.rule_for(situation, subject, &environment), expected);
     }
+
+    #[rstest]
+    #[case::paths("[[coordination.overrides]]\npreset = 'off'\npaths = '*.lock'")]
+    #[case::repo("[[coordination.overrides]]\nrepo = shop\npreset = 'off'")]
+    #[case::only_pattern("[[coordination.overrides]]\npaths = [\n  '[a',\n]\npreset = 'off'")]
+    #[case::unclosed("[[coordination.overrides]]\npreset = 'off'\npaths = ['*.lock'")]
+    #[case::exception("[[coordination.overrides]]\npreset = 'off'\nshell = 'aks'")]
+    #[case::header("[[coordination.overrides]\npaths = ['*.lock']\npreset = 'off'")]
+    #[case::unopened_header("coordination.overrides]]\npaths = ['*.lock']\npreset = 'off'")]
+    #[case::inline("overrides = [{\n  paths = 3,\n  preset = 'off'\n}]")]
+    fn a_wrong_line_costs_its_whole_override_and_nothing_else(#[case] wrong: &str) {
+        let around = |middle: &str| {
+            Config::parse(&format!(
+                "[coordination]\napart = 'ask'\n{middle}\n[[coordination.overrides]]\nrepo = 'blog'\npreset = 'tell'"
+            ))
+        };
+        let (config, problems) = around(wrong);
+        assert_eq!((config, problems.is_empty()), (around("").0, false));
+    }
 }

@@ -8,6 +8,7 @@ mod embeddings;
 mod model;
 mod named;
 mod sync;
+mod wrong_line;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ pub use self::digests::*;
 pub use self::embeddings::*;
 pub use self::model::*;
 pub use self::sync::SyncSettings;
+use self::wrong_line::WrongLine;
 use crate::prices::Rates;
 use crate::{Agent, Environment, Error, Root};
 
@@ -49,6 +51,9 @@ pub struct Config {
     /// The person's own prices, by model.
     pub prices: BTreeMap<String, Rates>,
     pub links: Links,
+    /// A line of `sources` or `[roots]` is wrong. It may have left a root out, so none is read.
+    #[serde(skip)]
+    pub roots_in_doubt: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -78,14 +83,15 @@ impl Default for Links {
 }
 
 impl Config {
-    /// Reads as much as it can. Each wrong line is a problem, and its key keeps the default.
+    /// Reads as much as it can. Each wrong line is a problem, and its key keeps the default. What would then
+    /// reach further than the person wrote goes with it.
     pub fn parse(text: &str) -> (Self, Vec<Error>) {
         let mut lines: Vec<&str> = text.lines().collect();
-        let mut problems = Vec::new();
+        let (mut problems, mut roots_in_doubt) = (Vec::new(), false);
         loop {
             let text = lines.join("\n");
             let error = match toml::from_str(&text) {
-                Ok(config) => return (config, problems),
+                Ok(config) => return (Self { roots_in_doubt, ..config }, problems),
                 Err(error) => error,
             };
             let offset = error.span().map_or(0, |span| span.start).min(text.len());
@@ -95,9 +101,11 @@ impl Config {
                     .cause(error.message().trim_end())
                     .hint("correct that line, or remove it to get the default"),
             );
-            match lines.get_mut(line) {
-                Some(wrong) if !wrong.is_empty() => *wrong = "",
-                _ => return (Self::default(), problems),
+            let wrong = WrongLine::new(&lines, line);
+            roots_in_doubt |= wrong.chooses_roots;
+            match lines.get_mut(wrong.takes) {
+                Some(taken) if taken.iter().any(|line| !line.is_empty()) => taken.fill(""),
+                _ => return (Self { roots_in_doubt, ..Self::default() }, problems),
             }
         }
     }
@@ -120,12 +128,16 @@ impl Config {
 
     pub fn indexes(&self, root: &Root) -> bool {
         let agent_is_wanted = self.sources.is_empty() || self.sources.contains(&root.agent);
-        agent_is_wanted && self.roots.get(&root.name).and_then(|settings| settings.index).unwrap_or(true)
+        agent_is_wanted
+            && !self.roots_in_doubt
+            && self.roots.get(&root.name).and_then(|settings| settings.index).unwrap_or(true)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use rstest::rstest;
+
     use super::*;
 
     #[test]
@@ -140,5 +152,16 @@ mod tests {
     fn unknown_keys_are_no_problem() {
         let (config, problems) = Config::parse("from_the_future = 1\n[later]\nkey = true\n");
         assert_eq!((config, problems.len()), (Config::default(), 0));
+    }
+
+    #[rstest]
+    #[case("sources = ['codx']", false)]
+    #[case("sources = [\n  'codx',\n]", false)]
+    #[case("[roots.claude]\nindex = 'no'", false)]
+    #[case("[roots.claude\nindex = false", false)]
+    #[case("[links]\nenabled = 'no'", true)]
+    fn a_wrong_choice_of_roots_lets_none_in(#[case] text: &str, #[case] expected: bool) {
+        let root = Root::default_of(Agent::Claude, PathBuf::new());
+        assert_eq!(Config::parse(text).0.indexes(&root), expected);
     }
 }
