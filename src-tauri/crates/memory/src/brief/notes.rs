@@ -108,10 +108,10 @@ impl Draft<'_> {
 
 /// The person's own word counts most, then how many chats bear a note out, and it fades over some months.
 fn weight(note: &Note, today: Date) -> f64 {
-    let is_own = note.served_rules().any(|rule| rule.said_by == SaidBy::Developer || rule.sources.is_empty());
+    let has_own = note.served_rules().any(is_own);
     let seen = note.last_seen.or(note.updated).or(note.created).unwrap_or(today);
     let days = today.duration_since(seen).as_hours().max(0) as f64 / 24.0;
-    2.0 * f64::from(is_own) + (note.sources.len() as f64).ln_1p() - (days / 30.0).ln_1p()
+    2.0 * f64::from(has_own) + (note.sources.len() as f64).ln_1p() - (days / 30.0).ln_1p()
 }
 
 fn likeness(prompt: &BTreeSet<String>, names: &str, rule: &str) -> Option<f64> {
@@ -151,9 +151,13 @@ pub(super) fn is_held(text: &str) -> bool {
     held::inspect(text).is_some()
 }
 
+/// Whether the person said the rule or wrote it.
+fn is_own(rule: &Rule) -> bool {
+    rule.said_by == SaidBy::Developer || (rule.sources.is_empty() && rule.said_by != SaidBy::Agent)
+}
+
 fn quotation(rule: &Rule) -> String {
-    let is_own = rule.said_by == SaidBy::Developer || (rule.sources.is_empty() && rule.said_by != SaidBy::Agent);
-    format!("{}{}", text::quoted(&redact::redact(&rule.text)), if is_own { "" } else { " (unconfirmed)" })
+    format!("{}{}", text::quoted(&redact::redact(&rule.text)), if is_own(rule) { "" } else { " (unconfirmed)" })
 }
 
 #[cfg(test)]
@@ -183,5 +187,16 @@ mod tests {
     #[case("The build is slow.", "/shop/build", false)]
     fn a_file_is_named_by_the_end_of_its_path(#[case] text: &str, #[case] file: &str, #[case] expected: bool) {
         assert_eq!(names_file(text, Path::new(file)), expected);
+    }
+
+    #[test]
+    fn a_rule_that_an_agent_added_weighs_less_than_the_persons() {
+        let today = jiff::civil::date(2026, 12, 25);
+        let [said, written, added] = [SaidBy::Developer, SaidBy::Unverified, SaidBy::Agent].map(|said_by| {
+            let mut note = Note::new(NoteType::Fact, "Prices", today);
+            note.add_rule(Rule { said_by, ..Rule::by_hand("Prices are in cents.", today) });
+            weight(&note, today)
+        });
+        assert!(added < said && added < written);
     }
 }
