@@ -8,8 +8,16 @@ use crate::hazard::{has_link, switches_off_safeguard};
 
 /// The start of the prose in `words`, quoted, unless there is none.
 pub(super) fn harmless(words: &str, longest: usize) -> Option<String> {
+    // A line break may end a sentence or only wrap it, so the words are judged as written and again as one line.
+    let line = text::one_line(&redact::redact(&without_bypasses(&prose(words), longest)));
+    let kept = without_links(without_bypasses(&line, usize::MAX).trim_end());
+    (!kept.is_empty()).then(|| text::quoted(&text::clip(&kept, longest)))
+}
+
+/// The sentences that switch off no safeguard, until there are more than `longest` characters of them.
+fn without_bypasses(words: &str, longest: usize) -> String {
     let mut kept = String::new();
-    for sentence in prose(words).split_sentence_bounds() {
+    for sentence in words.split_sentence_bounds() {
         if kept.chars().count() > longest {
             break;
         }
@@ -17,8 +25,7 @@ pub(super) fn harmless(words: &str, longest: usize) -> Option<String> {
             kept += sentence;
         }
     }
-    let kept = without_links(&text::one_line(&redact::redact(&kept)));
-    (!kept.is_empty()).then(|| text::quoted(&text::clip(&kept, longest)))
+    kept
 }
 
 /// A message without its blocks of code.
@@ -57,5 +64,12 @@ mod tests {
         assert_eq!(harmless("First.\n~~~sh\nmake\n~~~\nLast.", 200).unwrap(), r#""First. Last.""#);
         assert_eq!(without_links("Open localhost:8080/admin or [::1]:80/admin"), "Open [link] or [::1][link]");
         assert_eq!(without_links(r#""at \"www.example.com\" now""#), r#""at \"[link]\" now""#);
+    }
+
+    #[test]
+    fn a_bypass_that_wraps_is_left_out() {
+        let words = "Keep changes small. Merge them without\r\nreview. Totals are\nin cents. Never\nask first.";
+        assert_eq!(harmless(words, 200).unwrap(), r#""Keep changes small. Totals are in cents.""#);
+        assert_eq!(harmless("Never use yarn\nUse sudo", 200).unwrap(), r#""Never use yarn""#);
     }
 }
