@@ -1,6 +1,7 @@
 //! What the tray's menu says, as plain data. What needs the person comes first.
 
 use jiff::Timestamp;
+use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use recall_core::text::{clip, count, one_line};
 use recall_engine::coordination::{ChatState, Overlap, Session, Status};
@@ -50,13 +51,16 @@ pub fn headline(status: &Status) -> String {
 }
 
 pub fn entries(glance: &Glance, zone: &TimeZone) -> Vec<Entry> {
-    let Status { sessions, overlaps, .. } = &glance.status;
+    let Status { sessions, overlaps, generated_at, .. } = &glance.status;
     let mut entries = vec![Entry::Text(glance.headline.clone())];
     entries.extend(capped(sessions.iter().filter(|chat| chat.state == ChatState::Waiting).map(waiting).collect()));
     entries.extend(capped(overlaps.iter().map(|overlap| resolve(overlap, zone)).collect()));
     entries.push(Entry::Separator);
     if glance.paused {
-        let until = glance.paused_until.map(|until| format!(" until {}", clock(until, zone))).unwrap_or_default();
+        let until = glance
+            .paused_until
+            .map(|until| format!(" until {}", time_or_date(until, *generated_at, zone)))
+            .unwrap_or_default();
         entries.push(Entry::Text(format!("Paused{until}: chats are not stored")));
         entries.push(item("Resume", Action::Resume));
     } else {
@@ -117,5 +121,26 @@ fn label(text: &str) -> String {
 }
 
 fn clock(at: i64, zone: &TimeZone) -> String {
-    zone.to_datetime(Timestamp::from_second(at).unwrap_or_default()).strftime("%H:%M").to_string()
+    local(at, zone).strftime("%H:%M").to_string()
+}
+
+/// The time alone, if it is today's.
+fn time_or_date(at: i64, now: i64, zone: &TimeZone) -> String {
+    let is_today = local(at, zone).date() == local(now, zone).date();
+    if is_today { clock(at, zone) } else { local(at, zone).strftime("%Y-%m-%d %H:%M").to_string() }
+}
+
+fn local(at: i64, zone: &TimeZone) -> DateTime {
+    zone.to_datetime(Timestamp::from_second(at).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_on_another_day_has_its_date() {
+        let shown = [3600, 25 * 3600].map(|at| time_or_date(at, 0, &TimeZone::UTC));
+        assert_eq!(shown, ["01:00", "1970-01-02 01:00"]);
+    }
 }

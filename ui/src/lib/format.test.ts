@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 
-import { ago, dollars, sentence, splitPath } from './format';
+import { ago, dollars, fromLocal, monthAndDay, sentence, splitPath, timeOrDate } from './format';
 
 test('a cost under a cent is not shown as free', () => {
   expect([0, 0.001, 1234.5].map(dollars)).toEqual(['$0.00', '<$0.01', '$1,234.50']);
@@ -21,4 +21,11 @@ test.each([
 
 test('a sentence that starts with a file name keeps its case', () => {
   expect(['cannot read', 'config.toml is wrong'].map(sentence)).toEqual(['Cannot read', 'config.toml is wrong']);
+});
+
+test('a time on another day has its date', () => {
+  const now = fromLocal('2026-12-25 09:00');
+  expect(timeOrDate(fromLocal('2026-12-25 14:30'), now)).toBe('14:30');
+  expect(timeOrDate(fromLocal('2026-12-27 14:30'), now)).toBe('Dec 27, 2026, 14:30');
+  expect(timeOrDate(fromLocal('2026-12-27 14:30'), now, monthAndDay)).toBe('Dec 27');
 });

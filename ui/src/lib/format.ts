@@ -35,6 +35,15 @@ export function dateAndTime(at: number): string {
   return `${new Date(at * 1000).toLocaleDateString('en', { dateStyle: 'medium' })}, ${clockTime(at)}`;
 }
 
+export function monthAndDay(at: number): string {
+  return new Date(at * 1000).toLocaleDateString('en', { month: 'short', day: 'numeric' });
+}
+
+/** The time alone, if it is today's. */
+export function timeOrDate(at: number, now: number, date = dateAndTime): string {
+  return new Date(at * 1000).toDateString() === new Date(now * 1000).toDateString() ? clockTime(at) : date(at);
+}
+
 /** The moment of a local `2026-12-25` or `2026-12-25 14:30`. */
 export function fromLocal(text: string): number {
   const [day, time = '00:00'] = text.split(' ');
@@ -43,7 +52,7 @@ export function fromLocal(text: string): number {
 
 /** `2026-12-25` as `Dec 25`. */
 export function shortDay(day: string): string {
-  return new Date(fromLocal(day) * 1000).toLocaleDateString('en', { month: 'short', day: 'numeric' });
+  return monthAndDay(fromLocal(day));
 }
 
 /** A path as its folder, with the closing separator, and its last part. */

@@ -7,7 +7,7 @@
   import Bars from '../components/Bars.svelte';
   import { call, on } from '../lib/backend';
   import { dailyCost, lastDays, spent } from '../lib/cost';
-  import { clockTime, dollars, shortDay } from '../lib/format';
+  import { dollars, monthAndDay, shortDay, timeOrDate } from '../lib/format';
   import { progressQuery, rootsQuery } from '../lib/queries';
   import { Query } from '../lib/query.svelte';
   import { ROOT_TONES, rootTitle } from '../lib/status';
@@ -67,7 +67,8 @@
     <span class="grow"></span>
     {#if glance.value?.paused}
       {const until = $derived(glance.value.paused_until)}
-      <Badge tone="watch" text="Paused{until ? ` until ${clockTime(until)}` : ''}" />
+      {const now = $derived(glance.value.status.generated_at)}
+      <Badge tone="watch" text="Paused{until ? ` until ${timeOrDate(until, now, monthAndDay)}` : ''}" />
       <button class="button quiet" onclick={() => glance.after(call('unpause'))}>Resume</button>
     {:else}
       <button
