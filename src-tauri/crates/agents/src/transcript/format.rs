@@ -19,7 +19,7 @@ pub struct Format {
     pub folders: fn(&Root, &Environment) -> Vec<Folder>,
     /// What a file in one of those folders holds, judged without opening it.
     pub holds: fn(&Path) -> Option<Holds>,
-    /// Hands in the records after a position, and returns the next position.
+    /// Hands in the records after a position, and returns the next position. It is empty if each read is whole.
     pub read: fn(&mut Intake<'_>, Option<&str>) -> Result<String>,
     pub shape: &'static Shape,
     pub decoder: fn(&ChatId, Option<&str>) -> Decoding,
@@ -92,6 +92,9 @@ impl Reader for Format {
 
     fn read(&self, source: &Source, position: Option<&str>, sink: &mut dyn Sink) -> Result<Reading> {
         let mut intake = Intake::new(&source.path, self.shape, sink);
+        if position.is_none_or(str::is_empty) {
+            intake.start_afresh();
+        }
         let position =
             (self.read)(&mut intake, position).with_context(|| format!("cannot read {}", source.path.display()))?;
         Ok(intake.finish(position))

@@ -35,18 +35,29 @@ impl<'a> Intake<'a> {
         Reading { position, ..self.reading }
     }
 
+    /// Says that this read starts at the source's beginning.
+    pub fn start_afresh(&mut self) {
+        self.reading.afresh = true;
+    }
+
+    /// Says that this read starts with a line that the last one skipped.
+    pub fn retry_line(&mut self) {
+        self.reading.retried += 1;
+    }
+
     /// Archives as much of `record` as the agent's shape keeps, which may be nothing.
     pub fn keep(&mut self, chat: &ChatId, identity: u64, at: Option<Timestamp>, record: Json<'_>) -> Result<()> {
         let shape = self.shape.resolve(record);
-        match shape {
-            Shape::Drop => return Ok(()),
-            Shape::Unknown => self.reading.unknown = self.reading.unknown.saturating_add(1),
-            _ => {}
+        if matches!(shape, Shape::Drop) {
+            return Ok(());
         }
         // An id with nothing after the agent's name could be stored, but never read back.
         if chat.native().trim().is_empty() {
             self.skip(Flaw::Malformed);
             return Ok(());
+        }
+        if matches!(shape, Shape::Unknown) {
+            self.reading.unknown = self.reading.unknown.saturating_add(1);
         }
         if self.tail_bytes.is_some() {
             return self.sink.record(chat, Record { identity, at, json: record.raw() });

@@ -34,6 +34,9 @@ pub struct Row<'a> {
 struct Position<State> {
     /// Where the next line starts in the decompressed file.
     offset: u64,
+    /// That line was half written, and was counted as skipped.
+    #[serde(default)]
+    is_torn: bool,
     /// The file's size, time and sample when it was read.
     size: u64,
     modified: Option<SystemTime>,
@@ -51,23 +54,31 @@ pub fn read<State: Default + Serialize + DeserializeOwned>(
     let mut file = open(intake.path)?;
     let metadata = file.metadata()?;
     let (size, modified) = (metadata.len(), metadata.modified().ok());
-    let Position { offset, mut state, .. } = position
+    let Position { offset, is_torn, mut state, .. } = position
         .and_then(|position| serde_json::from_str::<Position<State>>(position).ok())
         .filter(|last| last.size < size || (last.size, last.modified) == (size, modified))
         .filter(|last| sample(&mut file, last.size).is_ok_and(|sample| sample == last.sample))
         .unwrap_or_default();
     let sample = sample(&mut file, size)?;
+    if offset == 0 {
+        intake.start_afresh();
+    } else if is_torn {
+        intake.retry_line();
+    }
 
     let mut lines = Lines::new(file, intake.path, offset, size)?;
     let mut parser = Parser::default();
-    let mut resume = offset;
+    let (mut resume, mut is_torn) = (offset, false);
     while let Some(line) = lines.next()? {
         let text = encoding_rs::UTF_8.decode_with_bom_removal(line.bytes).0;
         let parsed = if line.is_too_long { Err(Flaw::TooLong) } else { parser.parse(&text) };
         match parsed {
             Ok(json) if json.is_object() => each(intake, &mut state, Row { json, offset: line.start })?,
             Err(Flaw::Malformed) if text.trim().is_empty() => {}
-            _ => intake.skip(parsed.err().unwrap_or(Flaw::Malformed)),
+            _ => {
+                intake.skip(parsed.err().unwrap_or(Flaw::Malformed));
+                is_torn = !line.is_ended && parsed.is_err();
+            }
         }
         if line.is_ended || parsed.is_ok() {
             resume = line.end;
@@ -81,7 +92,7 @@ pub fn read<State: Default + Serialize + DeserializeOwned>(
     if let Some(problem) = lines.cut_short {
         intake.warn(problem);
     }
-    Ok(serde_json::to_string(&Position { offset: resume, size, modified, sample, state })?)
+    Ok(serde_json::to_string(&Position { offset: resume, is_torn, size, modified, sample, state })?)
 }
 
 /// The state in `position`, for a reader that must remember something even of a file that was rewritten.

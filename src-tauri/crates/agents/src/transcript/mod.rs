@@ -118,6 +118,10 @@ pub struct Reading {
     pub skipped: u32,
     /// Records of a type that this release does not know. They are kept all the same.
     pub unknown: u32,
+    /// The source was read from its start, so these counts take the place of the earlier ones.
+    pub afresh: bool,
+    /// The lines that the last read skipped as half written, and that this one read again.
+    pub retried: u32,
     /// What the person should hear about, such as a line past a limit. None holds chat text.
     pub warnings: Vec<String>,
 }

@@ -153,6 +153,20 @@ fn doctor_names_each_transcript_that_yields_nothing_and_no_other() {
     assert_eq!(messages, expected);
 }
 
+#[test]
+fn doctor_counts_a_damaged_line_once_and_only_while_it_is_damaged() {
+    let home = home();
+    let skipped_after = |text: &str| {
+        home.write(".claude/projects/shop/chat.jsonl", text);
+        home.recall(&["index"]).ok();
+        row(&home, "claude")["skipped_lines"].as_u64().unwrap()
+    };
+    let line = json!({"type": "user", "uuid": "1", "message": {"role": "user", "content": "Raise shipping"}});
+    let text = format!("torn {{\n{line}\n");
+    assert_eq!([20, 30, text.len()].map(|length| skipped_after(&text[..length])), [2, 2, 1]);
+    assert_eq!(skipped_after(&format!("{line}\ntorn\n")), 1);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_chats_start_hands_autopilot_a_new_root() {

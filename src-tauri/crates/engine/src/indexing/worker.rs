@@ -73,6 +73,8 @@ fn read(bench: &mut Bench<'_>, reading: &Reading) -> Result<()> {
         outcome,
         skipped: counts.skipped,
         unknown: counts.unknown,
+        afresh: counts.afresh,
+        retried: counts.retried,
         chats,
     };
     bench.send(Parcel::Source { read, size: source.size, warnings: counts.warnings })

@@ -32,6 +32,10 @@ pub struct SourceRead {
     pub outcome: std::result::Result<String, String>,
     pub skipped: u32,
     pub unknown: u32,
+    /// It was read from its start, so the counts of earlier reads no longer hold.
+    pub afresh: bool,
+    /// The lines that an earlier read skipped, and that this one read again.
+    pub retried: u32,
     /// The chats that were met in it.
     pub chats: Vec<ChatId>,
 }
@@ -128,8 +132,20 @@ impl Archive {
         self.change(
             "INSERT INTO sources VALUES (NULL, ?1, ?2, ?3, 1, ?4, ?5, ?6, ?7, ?8)
              ON CONFLICT (path) DO UPDATE SET root = ?2, holds_messages = ?3, present = 1, stamp = ?4,
-                 position = coalesce(?5, position), skipped = skipped + ?6, unknown = unknown + ?7, problem = ?8",
-            params![path, read.root, read.holds_messages, stamp, position, read.skipped, read.unknown, problem],
+                 position = coalesce(?5, position), problem = ?8,
+                 skipped = iif(?9, 0, max(skipped - ?10, 0)) + ?6, unknown = iif(?9, 0, unknown) + ?7",
+            params![
+                path,
+                read.root,
+                read.holds_messages,
+                stamp,
+                position,
+                read.skipped,
+                read.unknown,
+                problem,
+                read.afresh,
+                read.retried
+            ],
         )?;
         let sql = "INSERT OR IGNORE INTO holdings SELECT ?1, key FROM sources WHERE path = ?2";
         read.chats.iter().try_for_each(|chat| self.change(sql, params![chat.to_string(), path]))
