@@ -16,11 +16,9 @@ use recall_search::{Hit, PassageKind, Query, RankedChat, Scope, Searcher};
 use recall_store::index::{ChatKey, ChunkKey, Index};
 
 use super::reader::{Reader, once};
-use crate::chats::is_own;
+use crate::chats::{DEEPEST_SUBAGENT, is_own};
 use crate::privacy::Screen;
 
-/// Only damaged records could nest deeper, by naming each other as parent.
-const DEEPEST_SUBAGENT: usize = 16;
 /// How many chats, and how many places in each, are read for the same error.
 const FAILURES_READ: (usize, usize) = (8, 4);
 /// What came of a failure is looked for in this many events.

@@ -7,7 +7,7 @@ use recall_store::index::{ChatFilter, ChatKey, Index, IndexedChat};
 use rustc_hash::FxHashMap;
 
 /// Real subagents nest a few deep. The bound ends a circle in damaged records.
-const DEEPEST_NESTING: usize = 32;
+pub(crate) const DEEPEST_SUBAGENT: usize = 32;
 
 pub(crate) struct Family {
     chats: FxHashMap<ChatKey, IndexedChat>,
@@ -33,7 +33,7 @@ impl Family {
     /// The chat, then its parent, and so on.
     pub fn lineage(&self, key: ChatKey) -> impl Iterator<Item = &IndexedChat> {
         let keys = std::iter::successors(Some(key), |key| self.parents.get(key).copied());
-        keys.take(DEEPEST_NESTING).filter_map(|key| self.chat(key))
+        keys.take(DEEPEST_SUBAGENT).filter_map(|key| self.chat(key))
     }
 
     /// The key of the chat that the person ran.

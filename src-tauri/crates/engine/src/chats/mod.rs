@@ -18,7 +18,7 @@ use recall_store::index::{ChatFilter, IndexedChat};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub(crate) use self::family::Family;
+pub(crate) use self::family::{DEEPEST_SUBAGENT, Family};
 pub use self::show::*;
 pub use self::stats::*;
 use crate::Api;

@@ -4,10 +4,9 @@ use recall_core::{Result, text, time};
 use recall_store::index::IndexedChat;
 
 use super::{FoundChat, Search, SearchHit};
+use crate::chats::DEEPEST_SUBAGENT;
 
 pub const MOST_HITS: usize = 3;
-/// Only damaged records could nest deeper, by naming each other as parent.
-const DEEPEST_SUBAGENT: usize = 16;
 
 impl Search<'_> {
     /// The chat under which a match in `chat` is listed, unless the request excludes one on the way up.
