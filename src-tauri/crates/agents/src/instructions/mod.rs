@@ -9,7 +9,7 @@ mod share;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
+use recall_core::config::PathPattern;
 use recall_core::{Agent, Context, Error, Result};
 use walkdir::WalkDir;
 
@@ -98,15 +98,7 @@ pub fn survey(top: &Path, is_ignored: &dyn Fn(&Path) -> Result<bool>) -> Result<
 impl InstructionFile {
     /// Whether it is scoped to paths, and `path` is one of them. That is from the top, with forward slashes.
     pub fn is_scoped_to(&self, path: &str) -> bool {
-        let matches = |pattern: String| {
-            // As in `.gitignore`, a bare name holds at any depth, and a folder for all that is in it.
-            let pattern = pattern.trim_end_matches('/');
-            let anywhere = if pattern.contains('/') { "" } else { "**/" };
-            let pattern = format!("{anywhere}{}", pattern.trim_start_matches("./").trim_start_matches('/'));
-            let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
-            glob.map(|glob| glob.compile_matcher())
-                .is_ok_and(|glob| Path::new(path).ancestors().any(|it| glob.is_match(it)))
-        };
+        let matches = |pattern: String| PathPattern::try_from(pattern).is_ok_and(|pattern| pattern.matches(path));
         !self.always_on && ["paths", "globs"].iter().flat_map(|key| markdown::list(&self.text, key)).any(matches)
     }
 

@@ -151,10 +151,11 @@ impl Coordination {
 /// A pattern as in `.gitignore`: with no slash before its end it matches at any depth, and a folder covers its files.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-struct PathPattern(Glob);
+pub struct PathPattern(Glob);
 
 impl PathPattern {
-    fn matches(&self, file: &str) -> bool {
+    /// `file` is from the top of the repository, with forward slashes.
+    pub fn matches(&self, file: &str) -> bool {
         let matcher = self.0.compile_matcher();
         Path::new(file).ancestors().any(|path| matcher.is_match(path))
     }
