@@ -43,3 +43,4 @@ pub mod views;
 
 pub use checkout::Checkout;
 pub use coordinator::{Coordinator, RECENT, Secrecy, Surroundings, Tail, Transcript};
+pub use disk::resolve as without_links;
