@@ -1,4 +1,4 @@
-//! The list of agents. Each has a folder whose `profile.rs` describes it, one line here, and one in `transcript`.
+//! The list of agents. Each has a folder whose `profile.rs` describes it, and one line here.
 
 use std::path::PathBuf;
 
@@ -7,6 +7,7 @@ use recall_core::{Agent, Environment};
 use crate::hook::Wire;
 use crate::install::Connector;
 use crate::roots::Siblings;
+use crate::transcript::format::Format;
 
 pub(crate) fn profile(agent: Agent) -> &'static Profile {
     match agent {
@@ -35,6 +36,7 @@ pub(crate) struct Profile {
     pub start: &'static [&'static str],
     /// The variable that tells a shell command which chat runs it.
     pub chat_variable: Option<&'static str>,
+    pub format: &'static Format,
     pub wire: Wire,
     pub connector: Connector,
 }

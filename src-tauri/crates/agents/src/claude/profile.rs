@@ -10,6 +10,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &["claude", "--resume", "{id}"],
     start: &["claude"],
     chat_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };

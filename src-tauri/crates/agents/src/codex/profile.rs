@@ -10,6 +10,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &["codex", "resume", "{id}"],
     start: &["codex"],
     chat_variable: Some("CODEX_SESSION_ID"),
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };

@@ -9,6 +9,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &["copilot", "--resume={id}"],
     start: &["copilot", "--interactive"],
     chat_variable: Some("COPILOT_AGENT_SESSION_ID"),
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };

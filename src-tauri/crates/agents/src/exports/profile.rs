@@ -13,6 +13,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &[],
     start: &[],
     chat_variable: None,
+    format: &crate::transcript::imported::FORMAT,
     wire: Wire { caller: |_| None, moment: |_, _| None, hears_notes: |_| false, reply: |_, _| None, silent: "" },
     connector: Connector {
         settings_folder: None,

@@ -9,6 +9,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &["gemini", "--resume", "{id}"],
     start: &["gemini", "--prompt-interactive"],
     chat_variable: None,
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };

@@ -13,6 +13,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &["hermes", "--resume", "{id}"],
     start: &[],
     chat_variable: None,
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };

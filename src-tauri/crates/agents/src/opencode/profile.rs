@@ -11,6 +11,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &["opencode", "--session", "{id}"],
     start: &["opencode", "--prompt"],
     chat_variable: None,
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };

@@ -9,6 +9,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &["pi", "--session", "{id}"],
     start: &["pi"],
     chat_variable: Some("PI_SESSION_ID"),
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };

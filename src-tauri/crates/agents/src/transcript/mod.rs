@@ -25,26 +25,11 @@ use recall_core::redact::Redactor;
 use recall_core::{Agent, ChatId, Environment, Result, Root};
 
 pub use self::tail::{Tail, tail};
+use crate::registry::profile;
 
 /// The reader of `agent`'s chats.
 pub fn reader(agent: Agent) -> &'static dyn Reader {
-    format_of(agent)
-}
-
-fn format_of(agent: Agent) -> &'static format::Format {
-    match agent {
-        Agent::Claude => &crate::claude::reader::FORMAT,
-        Agent::Codex => &crate::codex::reader::FORMAT,
-        Agent::Cursor => &crate::cursor::reader::FORMAT,
-        Agent::Gemini => &crate::gemini::reader::FORMAT,
-        Agent::OpenCode => &crate::opencode::reader::FORMAT,
-        Agent::Pi => &crate::pi::reader::FORMAT,
-        Agent::Copilot => &crate::copilot::reader::FORMAT,
-        Agent::Hermes => &crate::hermes::reader::FORMAT,
-        Agent::WorkBuddy => &crate::workbuddy::reader::FORMAT,
-        Agent::Dsh => &crate::dsh::reader::FORMAT,
-        Agent::ChatGpt | Agent::ClaudeAi => &imported::FORMAT,
-    }
+    profile(agent).format
 }
 
 /// One agent's way of storing chats.

@@ -10,7 +10,8 @@ use recall_core::{Agent, ChatId, Result};
 
 use super::format::Holds;
 use super::intake::Intake;
-use super::{Decoder, Reader, Record, Sink, format_of, jsonl};
+use super::{Decoder, Reader, Record, Sink, jsonl};
+use crate::registry::profile;
 
 pub struct Tail {
     pub chat: ChatId,
@@ -20,7 +21,7 @@ pub struct Tail {
 
 /// Decodes the first line of the transcript at `path` and its last `bytes`. A database or a compressed file has no tail.
 pub fn tail(agent: Agent, path: &Path, bytes: u64) -> Result<Option<Tail>> {
-    let format = format_of(agent);
+    let format = profile(agent).format;
     if (format.holds)(path) != Some(Holds::Messages) || jsonl::is_compressed(path) {
         return Ok(None);
     }

@@ -9,6 +9,7 @@ pub(crate) static PROFILE: Profile = Profile {
     resume: &[],
     start: &[],
     chat_variable: None,
+    format: &super::reader::FORMAT,
     wire: super::hook::WIRE,
     connector: super::install::CONNECTOR,
 };
