@@ -84,6 +84,18 @@ fn a_private_folder_does_not_take_in_a_home_that_is_kept_in_git() {
     assert_eq!((mode("diary"), mode("code/blog")), (Some(PrivateMode::Full), None));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_private_folder_does_not_take_in_such_a_home_behind_a_link() {
+    let home = home();
+    home.write(".git/HEAD", "ref: refs/heads/main\n");
+    home.write("diary/today.md", "");
+    std::os::unix::fs::symlink(home.path(), home.join("link")).unwrap();
+    let mut command = home.recall_command(&["private", "on", "--project"]);
+    let said = Ran::of(command.env("HOME", home.join("link")).current_dir(home.join("diary")), b"").ok();
+    assert!(said.contains("diary"), "{said}");
+}
+
 #[test]
 fn an_interrupted_forget_finishes_at_the_next_command() {
     let home = home();

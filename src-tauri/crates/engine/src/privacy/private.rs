@@ -184,7 +184,8 @@ impl Api {
         let Some(project) = project.map(|project| self.name_or_folder(project)) else {
             // A home folder that is kept in git does not make one project of everything in it.
             let top = here.ancestors().find(|folder| folder.join(".git").exists());
-            return Ok(vec![top.filter(|top| *top != self.environment.home).unwrap_or(here).to_owned()]);
+            let holds_home = |top: &Path| without_links(&self.environment.home).starts_with(without_links(top));
+            return Ok(vec![top.filter(|top| !holds_home(top)).unwrap_or(here).to_owned()]);
         };
         if Path::new(&project).has_root() {
             return Ok(vec![project.into()]);
