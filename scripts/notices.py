@@ -12,7 +12,9 @@ from typing import TypedDict
 ROOT = Path(__file__).parent.parent
 PAGES = ROOT / "ui/dist/.vite/license.md"
 PROGRAMS = ("--package", "recall-cli", "--package", "recall-app")
-LICENCE_FILE = re.compile(r"((un)?licen[cs]e|copying|copyright|notice)([-_].*|\.(md|txt|mit|apache2?))?", re.IGNORECASE)
+LICENCE_FILE = re.compile(
+    r"((un)?licen[cs]e|copying|copyright|notices?)([-_].*|\.(md|txt|mit|apache2?|bsd.*|info-zip))?", re.IGNORECASE
+)
 
 
 class Crate(TypedDict):
