@@ -223,7 +223,6 @@ mod tests {
     #[case::exception("[[coordination.overrides]]\npreset = 'off'\nshell = 'aks'")]
     #[case::header("[[coordination.overrides]\npaths = ['*.lock']\npreset = 'off'")]
     #[case::unopened_header("coordination.overrides]]\npaths = ['*.lock']\npreset = 'off'")]
-    #[case::inline("overrides = [{\n  paths = 3,\n  preset = 'off'\n}]")]
     fn a_wrong_line_costs_its_whole_override_and_nothing_else(#[case] wrong: &str) {
         let around = |middle: &str| {
             Config::parse(&format!(
@@ -232,5 +231,12 @@ mod tests {
         };
         let (config, problems) = around(wrong);
         assert_eq!((config, problems.is_empty()), (around("").0, false));
+    }
+
+    #[test]
+    fn a_wrong_line_costs_an_inline_override_too() {
+        let table = "[coordination]\napart = 'ask'\n";
+        let (config, problems) = Config::parse(&format!("{table}overrides = [{{\n  paths = 3,\n  preset = 'off'\n}}]"));
+        assert_eq!((config, problems.len()), (Config::parse(table).0, 1));
     }
 }
