@@ -3,6 +3,7 @@
 //! Invariant: it fails open. On any error, panic, bad argument or passed deadline it gives the agent's silent reply,
 //! logs the cause and exits 0.
 
+use std::convert::Infallible;
 use std::io::{self, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::OnceLock;
@@ -57,9 +58,11 @@ pub fn run(arguments: &[String]) -> ! {
     let answer = AssertUnwindSafe(|| {
         thread::Builder::new().spawn(move || give_up_at_the_deadline(agent))?;
         let payload = read_payload()?;
-        api?.answer_hook(agent, PAYLOAD.get_or_init(|| payload), started, Timestamp::now())
+        let print = |reply: &str| -> Infallible { finish(agent, Ok(reply)) };
+        api?.answer_hook(agent, PAYLOAD.get_or_init(|| payload), started, Timestamp::now(), print)
     });
-    finish(agent, panic::catch_unwind(answer).unwrap_or_else(|_| Err(Error::failed("it panicked"))))
+    let Err(error) = panic::catch_unwind(answer).unwrap_or_else(|_| Err(Error::failed("it panicked")));
+    finish(agent, Err(error))
 }
 
 fn agent_in(arguments: &[String]) -> Result<Agent> {
@@ -77,11 +80,11 @@ fn give_up_at_the_deadline(agent: Agent) {
 }
 
 /// The first thread to get here keeps the output locked until the process ends, so there is one reply.
-fn finish(agent: Agent, answer: Result<String>) -> ! {
+fn finish(agent: Agent, answer: Result<&str>) -> ! {
     let mut output = io::stdout().lock();
     let reply = answer.unwrap_or_else(|error| {
         hook_failed(Some(agent), error);
-        silent_hook_reply(agent, PAYLOAD.get().map_or(&[], Vec::as_slice)).to_owned()
+        silent_hook_reply(agent, PAYLOAD.get().map_or(&[], Vec::as_slice))
     });
     // An agent that has stopped listening needs no answer.
     let _ = output.write_all(reply.as_bytes()).and_then(|()| output.flush());

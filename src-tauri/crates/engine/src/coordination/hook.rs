@@ -2,6 +2,7 @@
 //!
 //! Invariant: a hook discovers no roots, migrates no archive and starts no runtime.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::time::Instant;
 
@@ -16,17 +17,28 @@ use super::surroundings::Roots;
 use crate::Api;
 
 impl Api {
-    /// What to print in answer to `payload`. `started` is when the process began.
-    pub fn answer_hook(&self, agent: Agent, payload: &[u8], started: Instant, now: Timestamp) -> Result<String> {
-        let Some(call) = hook::parse(agent, payload)? else { return Ok(hook::silent(agent, payload).to_owned()) };
+    /// Hands `print` the answer to `payload`. `started` is when the process began.
+    ///
+    /// The stores are still open then, so a `print` that ends the process spares the agent the wait for their closing.
+    pub fn answer_hook<T>(
+        &self,
+        agent: Agent,
+        payload: &[u8],
+        started: Instant,
+        now: Timestamp,
+        print: impl Fn(&str) -> T,
+    ) -> Result<T> {
+        let Some(call) = hook::parse(agent, payload)? else { return Ok(print(hook::silent(agent, payload))) };
         if matches!(call.moment, Moment::Started(_)) {
             self.nudge_autopilot();
         }
-        let briefs = or_nothing(agent, self.prepare_briefs(&call, now));
-        let reply = self.coordinate(Roots::InUse, now, |coordinator, _| coordinator.answer(&call, started))?;
-        self.digest_after_hook(&call);
-        let with_briefs = or_nothing(agent, self.deliver_briefs(briefs, &call, &reply, started, now));
-        Ok(hook::reply(&call, &with_briefs.unwrap_or(reply)))
+        let briefs = Cell::new(or_nothing(agent, self.prepare_briefs(&call, now)));
+        self.coordinate(Roots::InUse, now, |coordinator, _| {
+            let reply = coordinator.answer(&call, started)?;
+            self.digest_after_hook(&call);
+            let with_briefs = or_nothing(agent, self.deliver_briefs(briefs.take(), &call, &reply, started, now));
+            Ok(print(&hook::reply(&call, &with_briefs.unwrap_or(reply))))
+        })
     }
 
     /// A row for each agent whose hooks have called. Failures come from the log, since `live.db` may be their cause.

@@ -12,7 +12,7 @@ use super::*;
 /// Answers a Claude Code hook in this process, where it has no deadline and any time can be the present.
 fn hook_at(home: &Home, chat: &LiveChat<'_>, event: &str, fields: Value, now: Timestamp) -> Heard {
     let payload = chat.payload(event, fields).to_string();
-    Heard::from_reply(&api(home).answer_hook(Agent::Claude, payload.as_bytes(), Instant::now(), now).unwrap())
+    api(home).answer_hook(Agent::Claude, payload.as_bytes(), Instant::now(), now, Heard::from_reply).unwrap()
 }
 
 #[test]
