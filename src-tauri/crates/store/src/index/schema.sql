@@ -52,7 +52,8 @@ CREATE TABLE usage (
     identities BLOB NOT NULL,
     packed BLOB NOT NULL
 );
-CREATE INDEX usage_by_time ON usage (last_at);
+-- Repeats are found from this alone.
+CREATE INDEX usage_by_time ON usage (last_at, identities);
 
 -- A chat's decoder as it was after the archive's chunk `archived`.
 CREATE TABLE decoders (chat INTEGER PRIMARY KEY, archived INTEGER NOT NULL, packed BLOB NOT NULL);
