@@ -24,6 +24,8 @@ pub struct Schema {
     pub name: &'static str,
     /// Only ever appended to. A file's `user_version` is the number that it has been through.
     pub migrations: &'static [&'static str],
+    /// In bytes. It is fixed when the file is made.
+    pub page_size: u32,
 }
 
 /// Opens a file for writing. It is created and migrated as needed.
@@ -37,6 +39,7 @@ pub fn open(path: &Path, schema: &Schema) -> Result<Connection> {
         let version = version(&connection, schema)?;
         connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
         if version < schema.migrations.len() {
+            connection.pragma_update(None, "page_size", schema.page_size)?;
             use_write_ahead_log(&connection)?;
             migrate(&mut connection, schema)?;
         }
@@ -218,9 +221,8 @@ mod tests {
 
     use super::*;
 
-    const OLD: Schema = Schema { name: "the file", migrations: &["CREATE TABLE notes (text)"] };
-    const NEW: Schema =
-        Schema { name: "the file", migrations: &[OLD.migrations[0], "ALTER TABLE notes ADD stars DEFAULT 3"] };
+    const OLD: Schema = Schema { name: "the file", migrations: &["CREATE TABLE notes (text)"], page_size: 1024 };
+    const NEW: Schema = Schema { migrations: &[OLD.migrations[0], "ALTER TABLE notes ADD stars DEFAULT 3"], ..OLD };
 
     fn bytes(path: &Path) -> Vec<u8> {
         files(path)[..2].iter().flat_map(|file| std::fs::read(file).unwrap()).collect()

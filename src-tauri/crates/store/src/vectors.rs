@@ -18,6 +18,7 @@ const SCHEMA: Schema = Schema {
     migrations: &["CREATE TABLE model (identity TEXT NOT NULL, dimensions INTEGER NOT NULL);
                    CREATE TABLE vectors (chat INTEGER NOT NULL, until_seq INTEGER NOT NULL, packed BLOB NOT NULL);
                    CREATE UNIQUE INDEX vectors_by_chat ON vectors (chat, until_seq);"],
+    page_size: 4096,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -36,6 +36,7 @@ const SCHEMA: Schema = Schema {
         include_str!("digests.sql"),
         include_str!("sync.sql"),
     ],
+    page_size: 4096,
 };
 
 /// What is changed lasts once [`Self::commit`] returns.

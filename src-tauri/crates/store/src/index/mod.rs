@@ -24,7 +24,7 @@ pub use self::work::{ChatCommit, EditedFile};
 pub use self::write::{ChatRow, Followed, IndexWriter, Origin, PackedDecoder, PackedEvents};
 use crate::database::{self, Schema};
 
-const SCHEMA: Schema = Schema { name: "the index", migrations: &[include_str!("schema.sql")] };
+const SCHEMA: Schema = Schema { name: "the index", migrations: &[include_str!("schema.sql")], page_size: 4096 };
 
 /// A chat's number on this machine. It is the same in every store, and no other chat ever gets it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

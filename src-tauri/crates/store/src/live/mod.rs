@@ -28,7 +28,8 @@ pub use self::receipts::{HandedItem, StoredReceipt};
 pub use self::snapshots::{KeptFile, StoredSnapshot};
 use crate::database::{self, Schema};
 
-const SCHEMA: Schema = Schema { name: "live.db", migrations: &[include_str!("schema.sql")] };
+/// A hook changes a row in each of many tables, and the next one reads all those pages back from the log, so they are small.
+const SCHEMA: Schema = Schema { name: "live.db", migrations: &[include_str!("schema.sql")], page_size: 1024 };
 
 pub struct Live {
     connection: Connection,
