@@ -1,13 +1,25 @@
 //! How the program is linked, which matters because an agent starts it before every tool call.
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
-    let target = std::env::var("TARGET").unwrap_or_default();
+    println!("cargo::rerun-if-changed=hook.ld");
+    let target = variable("TARGET");
     if target.ends_with("-linux-gnu") {
         // Relocating it would take a fifth of a hook's time. Its libraries, heap and stacks are still placed at random.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // A linker of the builder's own choice, such as mold, may not read linker scripts.
+        let has_own_linker =
+            !variable("RUSTC_LINKER").is_empty() || variable("CARGO_ENCODED_RUSTFLAGS").contains("link");
+        if variable("PROFILE") == "release" && !has_own_linker {
+            // A hook then maps a few stretches of the program, and loads one shared library less.
+            println!("cargo::rustc-link-arg-bins=-T{}/hook.ld", variable("CARGO_MANIFEST_DIR"));
+            println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
+        }
     } else if target.ends_with("-windows-msvc") {
         // As much as elsewhere. A hook walks nested commands on the main thread.
         println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
     }
+}
+
+fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_default()
 }
