@@ -70,7 +70,7 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     }
     if args.csv {
         print_csv(&report)?;
-    } else if report.rows.is_empty() {
+    } else if report.rows.is_empty() && report.more_rows == 0 {
         terminal::notice("No model calls to count.");
         return Ok(());
     } else {

@@ -152,3 +152,9 @@ fn the_notes_count_hidden_rows_and_say_where_a_price_goes() {
     let notes = home.recall(&["cost", "--by", "model", "-n", "1"]).stderr;
     assert!(notes.contains("includes 1 more row;") && notes.contains("~/.agents/recall/config.toml"), "{notes}");
 }
+
+#[test]
+fn a_limit_of_no_rows_still_gives_the_total() {
+    let table = two_chats().0.recall(&["cost", "--limit", "0"]).ok();
+    assert!(table.contains("Total") && table.contains("$0.15"), "{table}");
+}
