@@ -50,6 +50,18 @@ named!(
     Shell = "shell"
 );
 
+impl Situation {
+    fn among(self, [same_copy, apart, conflict, overlap, shell]: [Option<Rule>; 5]) -> Option<Rule> {
+        match self {
+            Self::SameCopy => same_copy,
+            Self::Apart => apart,
+            Self::Conflict => conflict,
+            Self::Overlap => overlap,
+            Self::Shell => shell,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case", try_from = "String")]
 pub enum Preset {
@@ -82,7 +94,7 @@ impl Preset {
     }
 }
 
-/// The table itself, and each of its overrides. A rule that is not set comes from the preset, or from further out.
+/// A rule that is not set comes from the preset.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 pub struct Coordination {
@@ -92,12 +104,24 @@ pub struct Coordination {
     conflict: Option<Rule>,
     overlap: Option<Rule>,
     shell: Option<Rule>,
-    /// The repository that an override is for: its name or its folder.
-    repo: Option<String>,
-    /// The files that an override is for. Empty means all.
-    paths: Vec<PathPattern>,
     /// Of those that match, the last wins.
-    overrides: Vec<Coordination>,
+    overrides: Vec<Override>,
+}
+
+/// Rules for some files. An unknown key is wrong here, since with `paths` misspelt it would cover them all.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Override {
+    /// Its name or its folder.
+    repo: Option<String>,
+    /// Empty means all.
+    paths: Vec<PathPattern>,
+    preset: Option<Preset>,
+    same_copy: Option<Rule>,
+    apart: Option<Rule>,
+    conflict: Option<Rule>,
+    overlap: Option<Rule>,
+    shell: Option<Rule>,
 }
 
 /// The file that a rule is wanted for.
@@ -113,12 +137,13 @@ pub struct RuleSubject<'a> {
 impl Coordination {
     /// The rule wherever no override applies.
     pub fn rule(&self, situation: Situation) -> Rule {
-        self.own_rule(situation).unwrap_or(Preset::default().rule(situation))
+        let set = situation.among([self.same_copy, self.apart, self.conflict, self.overlap, self.shell]);
+        set.unwrap_or(self.preset.unwrap_or_default().rule(situation))
     }
 
     pub fn rule_for(&self, situation: Situation, subject: RuleSubject<'_>, environment: &Environment) -> Rule {
         let mut matching = self.overrides.iter().rev().filter(|exception| exception.covers(subject, environment));
-        matching.find_map(|exception| exception.own_rule(situation)).unwrap_or_else(|| self.rule(situation))
+        matching.find_map(|exception| exception.rule(situation)).unwrap_or_else(|| self.rule(situation))
     }
 
     /// The preset that the general rules amount to, if any.
@@ -126,15 +151,11 @@ impl Coordination {
         let agrees = |preset: &Preset| Situation::ALL.iter().all(|&each| preset.rule(each) == self.rule(each));
         Preset::ALL.iter().copied().find(agrees)
     }
+}
 
-    fn own_rule(&self, situation: Situation) -> Option<Rule> {
-        let set = match situation {
-            Situation::SameCopy => self.same_copy,
-            Situation::Apart => self.apart,
-            Situation::Conflict => self.conflict,
-            Situation::Overlap => self.overlap,
-            Situation::Shell => self.shell,
-        };
+impl Override {
+    fn rule(&self, situation: Situation) -> Option<Rule> {
+        let set = situation.among([self.same_copy, self.apart, self.conflict, self.overlap, self.shell]);
         set.or(self.preset.map(|preset| preset.rule(situation)))
     }
 
@@ -162,13 +183,16 @@ impl PathPattern {
 }
 
 impl TryFrom<String> for PathPattern {
-    type Error = globset::Error;
+    type Error = String;
 
     fn try_from(pattern: String) -> Result<Self, Self::Error> {
         let pattern = pattern.trim().trim_end_matches('/');
+        if pattern.starts_with('!') {
+            return Err("a pattern cannot start with `!`; give those files a later override of their own".to_owned());
+        }
         let anywhere = if pattern.contains('/') { "" } else { "**/" };
         let pattern = format!("{anywhere}{}", pattern.trim_start_matches("./").trim_start_matches('/'));
-        GlobBuilder::new(&pattern).literal_separator(true).build().map(Self)
+        GlobBuilder::new(&pattern).literal_separator(true).build().map(Self).map_err(|error| error.to_string())
     }
 }
 
@@ -217,6 +241,8 @@ mod tests {
 
     #[rstest]
     #[case::paths("[[coordination.overrides]]\npreset = 'off'\npaths = '*.lock'")]
+    #[case::misspelt_key("[[coordination.overrides]]\npreset = 'off'\npath = ['*.lock']")]
+    #[case::negated("[[coordination.overrides]]\npreset = 'off'\npaths = ['*.py', '!cart.py']")]
     #[case::repo("[[coordination.overrides]]\nrepo = shop\npreset = 'off'")]
     #[case::only_pattern("[[coordination.overrides]]\npaths = [\n  '[a',\n]\npreset = 'off'")]
     #[case::unclosed("[[coordination.overrides]]\npreset = 'off'\npaths = ['*.lock'")]
