@@ -3,6 +3,7 @@
 //!
 //! Invariant: no working file is written, and whatever else was staged stays staged.
 
+use itertools::Itertools;
 use recall_core::{Context, Environment, Error, Result};
 
 use crate::checkout::Checkout;
@@ -33,6 +34,12 @@ pub(crate) fn commit(
             .cause("a merge, rebase or cherry-pick is under way")
             .hint("finish or abort it first"));
     }
+    // The commit does not need git's index, but would leave it staging the reverse.
+    if let Some(lock) = checkout.git_file("index.lock").filter(|lock| lock.exists()) {
+        return Err(Error::refused("nothing was committed")
+            .cause("another git command has locked the index")
+            .hint(format!("try again when it has finished, or remove {} if it crashed", lock.display())));
+    }
     let git = checkout.git(environment);
     let parent = checkout.commit_id("HEAD", environment);
     let scratch = tempfile::tempdir()?;
@@ -57,9 +64,10 @@ pub(crate) fn commit(
     };
     make().context("nothing was committed")?;
 
+    let names = versions.iter().filter_map(|version| shlex::try_quote(&version.name).ok()).join(" ");
     restage(checkout, parent.as_deref(), &entries, environment)
         .context("the commit was made, but git's index still has the files as they were")
-        .hint("run `git reset` to bring it up to date")?;
+        .hint(&format!("run `git reset -- {names}` in {} to bring it up to date", checkout.root.display()))?;
     git.read_line(&["rev-parse", "HEAD"])
 }
 
