@@ -104,6 +104,11 @@ impl Coordinator<'_> {
             self.follow_rename(me.chat.key, from, to)?;
         }
         self.refresh(|file| self.reaches(&reach, file))?;
+        if reach.gives_back {
+            let (files, started) = (self.stale_released_files(|file| self.reaches(&reach, file))?, Instant::now());
+            let mut files = files.iter().take_while(|_| started.elapsed() < LOOKING_TIME);
+            files.try_for_each(|file| self.look(&file.path).map(drop))?;
+        }
         self.look_at_named(me, &reach)?;
         Ok(Verdict { refuses: false, text: switched })
     }

@@ -2,6 +2,7 @@
 //!
 //! Invariant: only what is on disk is ever owned, so an edit that failed or was declined owns nothing.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
@@ -12,10 +13,13 @@ use recall_store::live::{FileKey, Holding, LiveKey, Standing, TrackedFile};
 
 use crate::blame::Doer;
 use crate::checkout::Checkout;
-use crate::coordinator::Coordinator;
+use crate::coordinator::{Coordinator, WEEK};
 use crate::disk::{self, OnDisk};
 use crate::ledger::{Claim, Credit, Ledger};
 use crate::lines::{self, Text};
+
+/// Each is read again whenever HEAD moves, so only this many released files are watched.
+const MOST_RELEASED: usize = 200;
 
 /// A file as it is now, with its ledger.
 pub(crate) struct Seen {
@@ -94,12 +98,23 @@ impl Coordinator<'_> {
     /// The files with open lines whose ledgers are behind. Finding them reads none of them.
     pub(crate) fn stale_files(&self, wanted: impl Fn(&TrackedFile) -> bool) -> Result<Vec<TrackedFile>> {
         let files = self.live.holdings(Standing::Superseded)?.into_iter().map(|holding| holding.file);
-        let files = files.filter(wanted).unique_by(|file| file.key).into_group_map_by(|file| file.checkout.clone());
-        let stale = files.into_iter().flat_map(|(root, files)| {
+        Ok(self.behind(files.filter(wanted).unique_by(|file| file.key)))
+    }
+
+    /// The same among the files whose lines were last committed or stashed, and may since have come back.
+    pub(crate) fn stale_released_files(&self, wanted: impl Fn(&TrackedFile) -> bool) -> Result<Vec<TrackedFile>> {
+        let mut holdings = self.live.holdings(Standing::Settled)?;
+        holdings.retain(|held| held.standing == Standing::Settled && held.at > self.ago(WEEK) && wanted(&held.file));
+        let latest = holdings.into_iter().sorted_by_key(|held| Reverse(held.at)).map(|held| held.file);
+        Ok(self.behind(latest.unique_by(|file| file.key).take(MOST_RELEASED)))
+    }
+
+    fn behind(&self, files: impl Iterator<Item = TrackedFile>) -> Vec<TrackedFile> {
+        let stale = files.into_group_map_by(|file| file.checkout.clone()).into_iter().flat_map(|(root, files)| {
             let head = self.checkout_at(&root).head_stamp();
             files.into_iter().filter(move |file| file.head != head || file.stamp != disk::stamp(&file.path))
         });
-        Ok(stale.collect())
+        stale.collect()
     }
 
     pub(crate) fn refresh(&self, wanted: impl Fn(&TrackedFile) -> bool) -> Result<()> {

@@ -26,7 +26,8 @@ const TURN_END_PATIENCE: Duration = Duration::from_millis(250);
 impl Coordinator<'_> {
     /// Brings everything up to date for a person's request. It writes nothing if nothing has changed.
     pub fn catch_up(&self) -> Result<()> {
-        let mut paths = self.stale_files(|_| true)?.into_iter().map(|file| file.path).collect_vec();
+        let stale = [self.stale_files(|_| true)?, self.stale_released_files(|_| true)?].concat();
+        let mut paths = stale.into_iter().map(|file| file.path).collect_vec();
         let intended = self.live.intended_files()?.into_iter().map(|(path, _)| path);
         paths.extend(intended.filter(|path| {
             self.live.file(path).ok().flatten().is_none_or(|(file, _)| file.stamp != disk::stamp(path))

@@ -12,6 +12,7 @@ const READERS: &str = "blame branch cat-file check-ignore config describe diff d
 
 const FORCE: &[&str] = &["-f", "--force"];
 const DRY_RUN: &[&str] = &["-n", "--dry-run"];
+const GIVE_UP: &[&str] = &["--abort", "--skip"];
 const BY_HAND: &[&str] = &["-p", "--patch", "--interactive", "--pathspec-from-file"];
 
 impl Walk<'_> {
@@ -33,6 +34,7 @@ impl Walk<'_> {
 
     fn subcommand(&mut self, subcommand: &str, words: &[String]) {
         let arguments = Arguments::parse(words, &[]);
+        self.script.reach.gives_back |= matches!(subcommand, "reset" | "stash");
         match subcommand {
             "add" | "stage" => self.add(&arguments),
             "commit" => self.commit(words),
@@ -42,13 +44,15 @@ impl Walk<'_> {
             "restore" => self.restore(words),
             "clean" => self.clean(words),
             "reset" if arguments.has(&["--hard"]) => self.discard("git reset --hard", &[], Takes::TRACKED),
-            "reset" if !arguments.has(&["--merge", "--keep"]) => {
+            "reset" if arguments.has(&["--merge"]) => self.discard("git reset --merge", &[], Takes::STAGED),
+            "merge" if arguments.has(&["--abort"]) => self.discard("git merge --abort", &[], Takes::STAGED),
+            "cherry-pick" if arguments.has(GIVE_UP) => self.discard("git cherry-pick --abort", &[], Takes::STAGED),
+            "revert" if arguments.has(GIVE_UP) => self.discard("git revert --abort", &[], Takes::STAGED),
+            "reset" if !arguments.has(&["--keep"]) => {
                 self.has_unstaged |=
                     !arguments.has(&["--soft"]) && matches!(arguments.operands[..], [] | ["HEAD" | "."]);
             }
-            "rebase" | "am" if arguments.has(&["--abort", "--skip"]) => {
-                self.discard("git rebase --abort", &[], Takes::UNSTAGED)
-            }
+            "rebase" | "am" if arguments.has(GIVE_UP) => self.discard("git rebase --abort", &[], Takes::UNSTAGED),
             "read-tree" if arguments.has(&["-u"]) && arguments.has(&["--reset"]) => {
                 self.discard("git read-tree --reset -u", &[], Takes::TRACKED);
             }

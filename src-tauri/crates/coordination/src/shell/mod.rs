@@ -38,6 +38,8 @@ pub struct Reach {
     pub checks_out: bool,
     /// It moves to a branch that already exists.
     pub switches: bool,
+    /// It may bring back lines that were committed or stashed.
+    pub gives_back: bool,
 }
 
 #[derive(Debug)]

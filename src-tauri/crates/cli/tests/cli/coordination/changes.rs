@@ -106,3 +106,30 @@ fn a_commit_passes_through_the_clean_filter() {
     assert_eq!(repo.git(&["show", "HEAD:vault"]), "ofx\n");
     assert_eq!(repo.git(&["status", "--short"]), "");
 }
+
+#[test]
+fn nothing_is_committed_while_the_index_is_locked() {
+    let home = home();
+    let repo = shop(&home);
+    let mut a = home.live_claude(repo.path(), "Raise");
+    set(&mut a, CART, 10, "a");
+    repo.write(".git/index.lock", "");
+    assert!(home.recall(&["changes", "commit", &a.id(), "-m", "Raise"]).fails(1).contains("index.lock"));
+    assert_eq!(repo.git(&["status", "--short"]), " M src/cart.py\n");
+}
+
+#[test]
+fn lines_that_the_person_brings_back_are_their_chats_again() {
+    let home = home();
+    let repo = shop(&home);
+    let mut a = home.live_claude(repo.path(), "Raise");
+    set(&mut a, CART, 10, "a");
+    let show = || home.recall(&["changes", "show", &a.id()]);
+    for (away, back) in [(["stash", "-q"], ["stash", "pop", "-q"]), (["commit", "-amRaise"], ["reset", "--soft", "@~"])]
+    {
+        repo.git(&away);
+        assert!(!show().stdout.contains("limit_10"));
+        repo.git(&back);
+        assert!(show().ok().contains("+limit_10 = a"));
+    }
+}

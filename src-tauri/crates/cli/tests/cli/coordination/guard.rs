@@ -126,3 +126,33 @@ fn both_chats_hear_of_a_switch_of_branch() {
     assert_told_of(&b.shell("git switch -q release"), &a);
     assert!(a.prompt("go on").contains("to branch release"));
 }
+
+#[rstest::rstest]
+#[case("git stash", "git stash pop")]
+#[case("git commit -am Raise", "git reset HEAD~")]
+fn lines_that_git_has_given_back_are_kept_from_a_command_that_cannot_be_judged(#[case] away: &str, #[case] back: &str) {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    let working = repo.read(CART);
+    a.shell(away);
+    a.shell(back);
+    b.shell("git diff --name-only | xargs git checkout --");
+    assert_eq!(repo.read(CART), source());
+    home.recall(&["snapshots", "restore", "--yes"]).ok();
+    assert_eq!(repo.read(CART), working);
+}
+
+#[test]
+fn giving_up_a_merge_is_stopped_only_for_staged_lines() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    assert_silent(&b.shell("git reset --merge"));
+    a.shell("git add src/cart.py");
+    for command in ["git reset --merge", "git merge --abort", "git cherry-pick --abort", "git revert --abort"] {
+        assert_stopped_for(&b.shell(command), &a);
+    }
+}
