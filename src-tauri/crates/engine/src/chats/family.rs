@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 /// Real subagents nest a few deep. The bound ends a circle in damaged records.
 pub(crate) const DEEPEST_SUBAGENT: usize = 32;
 
+#[derive(Default)]
 pub(crate) struct Family {
     chats: FxHashMap<ChatKey, IndexedChat>,
     parents: FxHashMap<ChatKey, ChatKey>,

@@ -43,6 +43,10 @@ impl CostBy {
     pub fn is_time(self) -> bool {
         matches!(self, Self::Day | Self::Week | Self::Month)
     }
+
+    fn depends_on_chat(self) -> bool {
+        !self.is_time() && self != Self::Model
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
@@ -89,14 +93,16 @@ impl Api {
         let only = query.chat.as_deref().map(|typed| self.find_chat(typed)).transpose()?;
         let overrides = self.config()?.prices;
         self.catch_up()?;
+        let wanted = ChatFilter { agent: filter.agent, project: filter.project.clone(), ..ChatFilter::default() };
+        let is_everything = wanted == ChatFilter::default() && only.is_none();
+        let needs_chats =
+            !is_everything || query.by.depends_on_chat() || query.split.is_some_and(CostBy::depends_on_chat);
         self.read_index(|index| {
             let (family, mut cells) = std::thread::scope(|scope| {
-                let family = scope.spawn(|| Family::read(&Index::open(&self.places)?));
+                let family = needs_chats.then(|| scope.spawn(|| Family::read(&Index::open(&self.places)?)));
                 let cells = spend::cells(index, &filter, &overrides, now.time_zone());
-                Ok::<_, Error>((threads::join(family)?, cells?))
+                Ok::<_, Error>((family.map(threads::join).transpose()?.unwrap_or_default(), cells?))
             })?;
-            let wanted = ChatFilter { agent: filter.agent, project: filter.project.clone(), ..ChatFilter::default() };
-            let is_everything = wanted == ChatFilter::default() && only.is_none();
             let wanted: BTreeSet<ChatKey> =
                 if is_everything { BTreeSet::new() } else { index.keys(&wanted)?.into_iter().collect() };
             let owner = |chat: ChatKey| {
@@ -104,10 +110,12 @@ impl Api {
                 let is_asked_for = only.as_ref().is_none_or(|only| family.lineage(chat).any(|own| own.key == only.key));
                 (is_everything || (wanted.contains(&top) && is_asked_for)).then_some(top)
             };
-            cells.retain_mut(|cell| {
-                cell.chat = cell.chat.and_then(owner);
-                cell.chat.is_some()
-            });
+            if needs_chats {
+                cells.retain_mut(|cell| {
+                    cell.chat = cell.chat.and_then(owner);
+                    cell.chat.is_some()
+                });
+            }
             if is_everything {
                 cells.extend(self.own_cells(&filter, now)?);
             }

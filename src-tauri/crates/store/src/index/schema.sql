@@ -52,8 +52,7 @@ CREATE TABLE usage (
     identities BLOB NOT NULL,
     packed BLOB NOT NULL
 );
--- Repeats are found from this alone.
-CREATE INDEX usage_by_time ON usage (last_at, identities);
+CREATE INDEX usage_by_time ON usage (last_at);
 
 -- A chat's decoder as it was after the archive's chunk `archived`.
 CREATE TABLE decoders (chat INTEGER PRIMARY KEY, archived INTEGER NOT NULL, packed BLOB NOT NULL);

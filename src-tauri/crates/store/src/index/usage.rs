@@ -6,13 +6,12 @@
 use jiff::Timestamp;
 use recall_core::Result;
 use recall_core::event::{Event, EventKind, Tokens};
-use rusqlite::Row;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{ChatKey, Index};
-use crate::columns::{Time, bounds, damage};
+use crate::columns::{Time, bounds, damage, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Call {
@@ -54,7 +53,7 @@ struct PackedCall {
 impl Index {
     /// Gives `visit` each model call of the period, once, with its model's name. Of its repeats, the largest counts.
     ///
-    /// Their identities are read first, so that only the few calls that repeat need to be held.
+    /// The period's calls are held packed, at about 35 bytes each. Only the few that repeat are held unpacked.
     pub fn each_call(
         &self,
         since: Option<Timestamp>,
@@ -64,19 +63,19 @@ impl Index {
         let _one_moment =
             self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?;
         let (since, until) = bounds(since, until);
-        let (owners, repeated) = (self.owners(since)?, self.repeated_calls(since)?);
+        let (owners, chunks) = (self.owners(since)?, self.usage_since(since)?);
+        let repeated = repeated_calls(&chunks);
         let mut visit = |call: &Call, names: &[String]| {
             if (since..=until).contains(&call.at.as_millisecond()) {
                 visit(call, &names[call.model]);
             }
         };
         let (mut names, mut claims) = (Vec::new(), FxHashMap::<u64, Claim>::default());
-        self.each_row("identities, packed, chat", since, |row| {
-            let chat = ChatKey(row.get(2)?);
-            let Some(owner) = owners.get(&chat) else { return Ok(()) };
-            let packed: Packed<'_> = postcard::from_bytes(row.get_ref(1)?.as_blob()?).map_err(damage)?;
+        for &(chat, ref row) in &chunks {
+            let Some(owner) = owners.get(&chat) else { continue };
+            let packed: Packed<'_> = postcard::from_bytes(&row.packed).map_err(damage)?;
             let models: Vec<usize> = packed.models.iter().map(|model| position(&mut names, model)).collect();
-            for (identity, PackedCall { at, model, tokens, fast, us_only }) in identities(row)?.zip(packed.calls) {
+            for (identity, PackedCall { at, model, tokens, fast, us_only }) in row.identities().zip(packed.calls) {
                 let Some(&model) = models.get(model) else { continue };
                 let at = at.and_then(|at| Timestamp::from_millisecond(at).ok()).unwrap_or(owner.updated);
                 let call = Call { chat, at, model, tokens, fast, us_only };
@@ -87,8 +86,7 @@ impl Index {
                     visit(&call, &names);
                 }
             }
-            Ok(())
-        })?;
+        }
         claims.values().for_each(|claim| visit(&claim.call, &names));
         Ok(())
     }
@@ -105,27 +103,27 @@ impl Index {
         Ok(rows.enumerate().map(owner).collect::<rusqlite::Result<_>>()?)
     }
 
-    fn repeated_calls(&self, since: i64) -> Result<FxHashSet<u64>> {
-        let mut all = Vec::new();
-        self.each_row("identities", since, |row| identities(row).map(|identities| all.extend(identities)))?;
-        all.sort_unstable();
-        Ok(all.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect())
-    }
-
-    fn each_row(&self, columns: &str, since: i64, mut visit: impl FnMut(&Row<'_>) -> Result<()>) -> Result<()> {
-        let sql = format!("SELECT {columns} FROM usage WHERE last_at IS NULL OR last_at >= ?1");
-        let mut statement = self.connection.prepare_cached(&sql)?;
-        let mut rows = statement.query([since])?;
-        while let Some(row) = rows.next()? {
-            visit(row)?;
-        }
-        Ok(())
+    fn usage_since(&self, since: i64) -> Result<Vec<(ChatKey, UsageRow)>> {
+        // The inner query has the rows read in the order in which they lie, so each page is read once.
+        let sql = "SELECT chat, last_at, identities, packed FROM usage
+                   WHERE chunk IN (SELECT chunk FROM usage WHERE last_at IS NULL OR last_at >= ?1)";
+        rows(&self.connection, sql, [since], |row| {
+            let usage = UsageRow { last_at: row.get(1)?, identities: row.get(2)?, packed: row.get(3)? };
+            Ok((ChatKey(row.get(0)?), usage))
+        })
     }
 }
 
-/// From a row's first column.
-fn identities<'row>(row: &'row Row<'_>) -> Result<impl Iterator<Item = u64> + 'row> {
-    Ok(row.get_ref(0)?.as_blob()?.as_chunks().0.iter().copied().map(u64::from_le_bytes))
+impl UsageRow {
+    fn identities(&self) -> impl Iterator<Item = u64> {
+        self.identities.as_chunks().0.iter().copied().map(u64::from_le_bytes)
+    }
+}
+
+fn repeated_calls(chunks: &[(ChatKey, UsageRow)]) -> FxHashSet<u64> {
+    let mut all: Vec<u64> = chunks.iter().flat_map(|(_, row)| row.identities()).collect();
+    all.sort_unstable();
+    all.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect()
 }
 
 struct Owner {
