@@ -105,9 +105,8 @@ impl Coordinator<'_> {
         }
         self.refresh(|file| self.reaches(&reach, file))?;
         if reach.gives_back {
-            let (files, started) = (self.stale_released_files(|file| self.reaches(&reach, file))?, Instant::now());
-            let mut files = files.iter().take_while(|_| started.elapsed() < LOOKING_TIME);
-            files.try_for_each(|file| self.look(&file.path).map(drop))?;
+            let files = self.stale_released_files(|file| self.reaches(&reach, file))?;
+            within_looking_time(files).try_for_each(|file| self.look(&file.path).map(drop))?;
         }
         self.look_at_named(me, &reach)?;
         Ok(Verdict { refuses: false, text: switched })
@@ -145,9 +144,10 @@ impl Coordinator<'_> {
     fn look_at_named(&self, me: &Me, reach: &Reach) -> Result<Vec<Seen>> {
         let is_work = |path: &&PathBuf| path.starts_with(&me.chat.folder) || self.checkout_around(path).is_some();
         let files = reach.named.iter().filter(|path| !path.is_dir() && !path.is_symlink()).filter(is_work);
-        let started = Instant::now();
-        let files = files.take_while(|_| started.elapsed() < LOOKING_TIME);
-        files.map(|path| self.look_after(path, Doer::Unknown, Some(&me.chat.folder))).flatten_ok().collect()
+        within_looking_time(files)
+            .map(|path| self.look_after(path, Doer::Unknown, Some(&me.chat.folder)))
+            .flatten_ok()
+            .collect()
     }
 
     /// A formatter or a chat without hooks may have written files that nobody has looked at yet.
@@ -157,8 +157,7 @@ impl Coordinator<'_> {
         let changes =
             call.dirty.values().flat_map(HashMap::keys).filter(threatened).map(|path| (disk::changed_at(path), path));
         let recent = changes.filter(|(changed, _)| i128::from(*changed) > self.ago(DAY).as_nanosecond()).sorted().rev();
-        let started = Instant::now();
-        recent.take_while(|_| started.elapsed() < LOOKING_TIME).try_for_each(|(_, path)| self.look(path).map(drop))
+        within_looking_time(recent).try_for_each(|(_, path)| self.look(path).map(drop))
     }
 
     fn exposed<'a>(&self, me: &Me, call: &'a ShellCall) -> Result<Vec<Exposed<'a>>> {
@@ -354,4 +353,10 @@ impl Coordinator<'_> {
         }
         Ok(told.into_iter().reduce(|one, next| format!("{one}\n{next}")))
     }
+}
+
+/// Ends early once [`LOOKING_TIME`] has passed since this call.
+fn within_looking_time<T>(files: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+    let started = Instant::now();
+    files.into_iter().take_while(move |_| started.elapsed() < LOOKING_TIME)
 }
