@@ -60,8 +60,9 @@ bench: build test-packages
 
 # Needs valgrind. Run it when the hook's code has changed much, or `make bench` shows that the hook has slowed.
 hook-layout:
-	cargo rustc --locked --release --package recall-cli --bin recall --features builtin-embeddings -- -C strip=none
-	python3 scripts/hook_layout.py target/release/recall
+	cargo rustc --locked --release --package recall-cli --bin recall --features builtin-embeddings -- \
+		-C strip=none -C link-arg=-Wl,-Map=$(CURDIR)/target/recall.map
+	python3 scripts/hook_layout.py target/release/recall target/recall.map
 
 prices: $(PYTHON)/ruff
 	$(PYTHON)/pip install --quiet --upgrade genai-prices

@@ -15,11 +15,14 @@ SECTIONS { .text.hook : { *(
 """
 TAIL = ") } } INSERT BEFORE .text;\n"
 
-# The parts of a name that differ from build to build: Rust's hashes, in both manglings, and the compilers' suffixes.
-VARYING = re.compile(r"(?<=17h)[0-9a-f]{16}E.*|(?<=Cs)[0-9A-Za-z]{9,11}_|\.(llvm|part|isra|constprop)\.\d.*")
+# A line of the linker's map: two addresses, a size, an alignment, and the object file with the section's name.
+SECTION = re.compile(r"^ *(\w+) +\w+ +(\w+) +\d+ .*:\((\.text\..+)\)$", re.MULTILINE)
+
+# The parts of a name that differ from build to build: the hashes of crates, and the compilers' suffixes.
+VARYING = re.compile(r"(?<=Cs)[0-9A-Za-z]{9,11}_|\.llvm\.\d+$|(?<=\.)(part|isra|constprop)\.\d.*")
 
 
-def functions_run(recall: str, home: Path) -> set[str]:
+def addresses_run(recall: str, home: Path) -> set[int]:
     """Plays two edits in a throwaway home. The first makes the store, and the second is traced."""
     repo, trace = home / "repo", home / "trace"
     repo.mkdir()
@@ -39,20 +42,27 @@ def functions_run(recall: str, home: Path) -> set[str]:
     run("git", "add", "--all")
     run("git", "-c", "user.name=Recall", "-c", "user.email=recall@localhost", "commit", "--quiet", "--message=Start")
     run(recall, "hook", stdin=edit("first.txt"))
-    tracer = ("valgrind", "--quiet", "--tool=callgrind", "--demangle=no", "--compress-strings=no")
+    tracer = ("valgrind", "--quiet", "--tool=callgrind", "--dump-instr=yes", "--compress-pos=no")
     run(*tracer, f"--callgrind-out-file={trace}", recall, "hook", stdin=edit("second.txt"))
-    return set(re.findall(r"^fn=([^'\n]+)", trace.read_text(), re.MULTILINE))
+    return {int(address, 16) for address in re.findall(r"^0x\w+", trace.read_text(), re.MULTILINE)}
 
 
-def main(recall: str) -> None:
-    own = set(subprocess.check_output(["nm", "--defined-only", "--just-symbols", recall], text=True).split())
+def sections_at(addresses: set[int], link_map: str) -> set[str]:
+    """A function's section can be named after another with the same code, or be marked as cold, so the map is asked."""
+    return {
+        name
+        for start, size, name in SECTION.findall(link_map)
+        if not addresses.isdisjoint(range(int(start, 16), int(start, 16) + int(size, 16)))
+    }
+
+
+def main(recall: str, link_map: Path) -> None:
     with tempfile.TemporaryDirectory() as home:
-        names = functions_run(recall, Path(home)) & own
-    if not names:
-        sys.exit(f"error: {recall} has no names of functions; run `make hook-layout`, which builds it with them")
-    sections = sorted({f".text.{VARYING.sub('*', name)}\n" for name in names})
-    LAYOUT.write_text(HEAD + "".join(sections) + TAIL)
+        sections = sections_at(addresses_run(recall, Path(home)), link_map.read_text())
+    if not sections:
+        sys.exit(f"error: {link_map} does not describe {recall}; run `make hook-layout`, which builds both")
+    LAYOUT.write_text(HEAD + "".join(sorted({VARYING.sub("*", name) + "\n" for name in sections})) + TAIL)
 
 
 if __name__ == "__main__":
-    main(os.path.abspath(sys.argv[1]))
+    main(os.path.abspath(sys.argv[1]), Path(sys.argv[2]))
