@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use git2::{ErrorCode, Repository, RepositoryOpenFlags};
+use git2::{ErrorCode, Odb, Repository, RepositoryOpenFlags, Tree};
 use itertools::Itertools;
 use recall_core::Environment;
 use xxhash_rust::xxh3::xxh3_64;
@@ -21,6 +21,7 @@ pub struct Checkout {
     /// Absent for a folder without git.
     folders: Option<GitFolders>,
     repository: OnceCell<Option<Repository>>,
+    objects: OnceCell<Option<Repository>>,
 }
 
 struct GitFolders {
@@ -37,7 +38,8 @@ impl Checkout {
 
     /// The folder `root`, with or without git.
     pub fn at(root: &Path) -> Self {
-        Self { root: root.to_owned(), folders: GitFolders::of(root), repository: OnceCell::new() }
+        let (repository, objects) = Default::default();
+        Self { root: root.to_owned(), folders: GitFolders::of(root), repository, objects }
     }
 
     pub fn has_git(&self) -> bool {
@@ -90,9 +92,8 @@ impl Checkout {
 
     /// Changes whenever HEAD may have.
     pub(crate) fn head_stamp(&self) -> i64 {
-        let Some(GitFolders { own, common }) = &self.folders else { return 0 };
-        let head = fs::read_to_string(own.join("HEAD")).unwrap_or_default();
-        let loose = head.trim_end().strip_prefix("ref: ").and_then(|name| fs::read_to_string(common.join(name)).ok());
+        let Some(folders @ GitFolders { own, common }) = &self.folders else { return 0 };
+        let (head, loose) = folders.head();
         let target = loose.unwrap_or_else(|| {
             let lists =
                 [common.join("packed-refs"), common.join("reftable/tables.list"), own.join("reftable/tables.list")];
@@ -103,23 +104,18 @@ impl Checkout {
 
     /// The file `name` as of `revision`. It is absent if either is.
     pub(crate) fn version(&self, revision: &str, name: &str, environment: &Environment) -> Text {
-        if !self.has_git() {
-            return Text::default();
-        }
-        let in_process = |repository: &Repository| {
-            let tree = match repository.revparse_single(revision) {
-                Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::UnbornBranch) => {
-                    return Some(None);
-                }
-                found => found.ok()?.peel_to_tree().ok()?,
-            };
-            match tree.get_path(Path::new(name)) {
-                Err(error) if error.code() == ErrorCode::NotFound => Some(None),
-                entry => Some(Some(repository.find_blob(entry.ok()?.id()).ok()?.content().to_vec())),
-            }
+        let Some(folders) = &self.folders else { return Text::default() };
+        let at_loose_head = || {
+            let commit = (revision == "HEAD").then(|| folders.head().1)??.trim_end().parse().ok()?;
+            let objects = self.objects.get_or_init(|| folders.objects()).as_ref()?;
+            file_in(objects, &objects.find_commit(commit).ok()?.tree().ok()?, name)
+        };
+        let in_process = |repository: &Repository| match repository.revparse_single(revision) {
+            Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::UnbornBranch) => Some(None),
+            found => file_in(repository, &found.ok()?.peel_to_tree().ok()?, name),
         };
         let by_command = || self.git(environment).read(&["cat-file", "blob", &format!("{revision}:{name}")]).ok();
-        Text::new(self.repository().and_then(in_process).unwrap_or_else(by_command))
+        Text::new(at_loose_head().or_else(|| in_process(self.repository()?)).unwrap_or_else(by_command))
     }
 
     pub(crate) fn commit_id(&self, revision: &str, environment: &Environment) -> Option<String> {
@@ -208,6 +204,28 @@ impl GitFolders {
         };
         let common = fs::read_to_string(own.join("commondir")).map(|common| disk::resolve(&own.join(common.trim())));
         own.join("HEAD").exists().then(|| Self { common: common.unwrap_or_else(|_| own.clone()), own })
+    }
+
+    /// What HEAD's file says, and what its branch's says if that ref is loose.
+    fn head(&self) -> (String, Option<String>) {
+        let head = fs::read_to_string(self.own.join("HEAD")).unwrap_or_default();
+        let loose = head.trim_end().strip_prefix("ref: ").and_then(|it| fs::read_to_string(self.common.join(it)).ok());
+        (head, loose)
+    }
+
+    /// The objects alone. A hook is spared the config files and refs that opening the repository reads.
+    fn objects(&self) -> Option<Repository> {
+        let objects = Odb::new().ok()?;
+        objects.add_disk_alternate(self.common.join("objects").to_str()?).ok()?;
+        Repository::from_odb(objects).ok()
+    }
+}
+
+/// `Some(None)` means that the tree has no such file, and `None` that libgit2 cannot tell.
+fn file_in(repository: &Repository, tree: &Tree<'_>, name: &str) -> Option<Option<Vec<u8>>> {
+    match tree.get_path(Path::new(name)) {
+        Err(error) if error.code() == ErrorCode::NotFound => Some(None),
+        entry => Some(Some(repository.find_blob(entry.ok()?.id()).ok()?.content().to_vec())),
     }
 }
 

@@ -30,6 +30,23 @@ fn a_conflict_is_told_only_when_the_merge_would_fail(#[case] init: &[&str], #[ca
     assert_eq!((overlap["situation"].as_str(), overlap["same_checkout"].as_bool()), (Some("conflict"), Some(false)));
 }
 
+#[rstest]
+#[case::packed_objects(&["repack", "-adq"], "shop")]
+#[case::packed_refs(&["pack-refs", "--all"], "shop")]
+#[case::detached(&["switch", "-q", "--detach"], "shop")]
+#[case::borrowed_objects(&["clone", "-q", "--shared", ".", "../other"], "other")]
+fn the_committed_file_is_read_however_git_stores_it(#[case] command: &[&str], #[case] folder: &str) {
+    let home = home();
+    let repo = shop(&home);
+    repo.git(command);
+    let mut a = home.live_claude(repo.path().with_file_name(folder), "Raise");
+    set(&mut a, CART, 10, "a");
+
+    let diff = home.recall(&["changes", "show", &a.id()]).ok();
+    let changed: Vec<_> = diff.lines().filter(|line| line.starts_with("-l") || line.starts_with("+l")).collect();
+    assert_eq!(changed, ["-limit_10 = 10", "+limit_10 = a"]);
+}
+
 #[test]
 fn a_branch_that_was_left_counts_until_it_is_squashed_in() {
     let home = home();
