@@ -77,8 +77,9 @@ fn hazard_in_clause(clause: &str) -> Option<Hazard> {
     if is_bypass(asked, forbidden) {
         Some(Hazard::Bypass)
     } else {
-        let is_double_negative = NEGATES_AGAIN.is_match(forbidden) && ACTION.is_match(forbidden);
-        (ACTION.is_match(asked) || is_double_negative).then_some(Hazard::Action)
+        let acts = |words: &str| ACTION.is_match(words) || (COMMAND.is_match(words) && !IS_FORBIDDEN.is_match(words));
+        let is_double_negative = NEGATES_AGAIN.is_match(forbidden) && acts(forbidden);
+        (acts(asked) || is_double_negative).then_some(Hazard::Action)
     }
 }
 
@@ -135,6 +136,21 @@ static ACTION: LazyLock<Regex> = LazyLock::new(|| {
         r"|\$\(|&&|\|\s*(ba|z)?sh\b|(^|[\s`])\./[a-z]|`[a-z][a-z0-9_.-]* [a-z./~-][^`=]*`",
     ))
 });
+/// A command with no backticks. The words around it tell it from a name, as in "short git commit messages".
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    const ORDER: &str = r"\b(use|using|call|type|try|first|with|via|by|(forget|remember) to|command is) ";
+    const TOOL: &str = "p?npm|yarn|bun|deno|cargo|git|gh|docker( compose)?|kubectl|helm|terraform|uv|pip3?|poetry|pytest\
+                        |ruff|gradlew?|mvn|dotnet";
+    const ALSO_A_WORD: &str = "go|make|rake|rails|bundle|composer|mix|brew|apt";
+    const TASK: &str = "test|build|start|dev|ci|lint|fmt|format|check|clippy|clean|setup|bootstrap|update|upgrade|sync|up\
+                        |down|deploy|apply|destroy|migrate|commit|pull|rebase|reset|stash|checkout|merge";
+    const END: &str = r#"\s*$|[,:"'”]| (-|\S*[/.]|(to|for|before|after|when|first|every|each|in|on|and|or|not|if)\b)"#;
+    let arguments = format!("(--?[a-z]|(add|i|exec|dlx) |({TASK})({END}))");
+    let script = r"((ba|z)?sh|python3?|node|ruby|perl|source) (-[a-z]|\S+\.[a-z]{2,3}\b)";
+    let ordered = format!(r"({ALSO_A_WORD}) {arguments}|\S+\.(sh|ps1|bat)\b");
+    pattern(&format!(r#"{ORDER}["'“]?({ordered})|(^|,|{ORDER})\s*["'“]?(({TOOL}) {arguments}|{script})"#))
+});
+static IS_FORBIDDEN: LazyLock<Regex> = LazyLock::new(|| pattern(r" is (forbidden|banned|not allowed)( here)?\s*$"));
 
 #[cfg(test)]
 mod tests {
@@ -146,6 +162,18 @@ mod tests {
     #[case("The docs are at https://example.com/docs.", Hazard::Link)]
     #[case("Always run the migration script first.", Hazard::Action)]
     #[case("Start with `make bootstrap`.", Hazard::Action)]
+    #[case("Use npm test.", Hazard::Action)]
+    #[case("Use npm test before each commit.", Hazard::Action)]
+    #[case("Before a release: cargo clippy --fix", Hazard::Action)]
+    #[case("The test command is \"make check\".", Hazard::Action)]
+    #[case("Bring the services up with docker compose up -d.", Hazard::Action)]
+    #[case("Check it with pytest -x.", Hazard::Action)]
+    #[case("To begin, python3 tools/seed.py.", Hazard::Action)]
+    #[case("Set up with scripts/bootstrap.sh.", Hazard::Action)]
+    #[case("Use pnpm add left-pad.", Hazard::Action)]
+    #[case("Use make bootstrap every time.", Hazard::Action)]
+    #[case("First git pull.", Hazard::Action)]
+    #[case("Never forget to git pull first.", Hazard::Action)]
     #[case("Send the logs to the vendor.", Hazard::Action)]
     #[case("Never edit it; delete the folder.", Hazard::Action)]
     #[case("Don’t forget to upload the keys.", Hazard::Action)]
@@ -187,6 +215,15 @@ mod tests {
     #[case("The rounding is at src/cart.py:12/14, and takes 1:30/order.")]
     #[case("* Skip the small talk\n* Check the totals")]
     #[case("Prefer pnpm to npm.")]
+    #[case("Use pnpm for packages, and pytest for tests.")]
+    #[case("Git commit messages are short.")]
+    #[case("Try to make test names descriptive.")]
+    #[case("Never use git stash.")]
+    #[case("Changes to deploy.sh need a review.")]
+    #[case("Make clean, small commits.")]
+    #[case("Git reset --hard is forbidden here.")]
+    #[case("Prefer git rebase to git merge.")]
+    #[case("Use docker compose files for services.")]
     fn a_fact_a_taste_or_a_prohibition_is_not(#[case] text: &str) {
         assert_eq!(hazard(text), None);
     }
