@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use jiff::Timestamp;
 use recall_core::config::{Rule, Situation};
 use recall_core::{Error, Result};
 use recall_store::live::{KeptFile, KnownChat, LetterKind, LiveKey, Standing, StoredSnapshot, TrackedFile};
@@ -24,6 +25,8 @@ const LARGEST_SNAPSHOT: usize = 32 << 20;
 const ROOM: i64 = 256 << 20;
 /// A formatter can change hundreds of files, and a chat hears of only this many.
 const MOST_REPORTS: usize = 6;
+/// Each is unpacked and merged to learn whether its work is still missing.
+const MOST_COMPARED: usize = 20;
 
 /// What has been kept and said so far about the harm that one chat's command did.
 #[derive(Default)]
@@ -36,8 +39,25 @@ pub(crate) struct Damage {
 impl Coordinator<'_> {
     /// Newest first.
     pub fn snapshots(&self) -> Result<Vec<Snapshot>> {
+        Ok(self.live.snapshots(self.ago(WEEK))?.into_iter().map(|stored| self.snapshot(stored)).collect())
+    }
+
+    /// The snapshots after `since` with work that a chat removed, and whose lines nobody has restored or rewritten.
+    pub fn lost_work(&self, since: Timestamp) -> Result<Vec<Snapshot>> {
+        let is_gone = |kept| matches!(merge_back(kept), Ok((.., RestoreOutcome::Restored | RestoreOutcome::Merged)));
+        let recent = self.live.snapshots(since.max(self.ago(WEEK)))?.into_iter();
+        let mut lost = Vec::new();
+        for stored in recent.filter(|stored| stored.culprit.is_some() && !stored.was_restored).take(MOST_COMPARED) {
+            if self.live.kept_files(stored.key)?.into_iter().any(is_gone) {
+                lost.push(self.snapshot(stored));
+            }
+        }
+        Ok(lost)
+    }
+
+    fn snapshot(&self, StoredSnapshot { key, at, cause, culprit, files, .. }: StoredSnapshot) -> Snapshot {
         let id_of = |key: &LiveKey| self.party(*key).ok().map(|party| party.chat.id.clone());
-        let view = |StoredSnapshot { key, at, cause, culprit, files }| Snapshot {
+        Snapshot {
             id: key,
             taken_at: at.as_second(),
             expires_at: at.as_second() + WEEK.as_secs(),
@@ -45,8 +65,7 @@ impl Coordinator<'_> {
             by: culprit.as_ref().and_then(id_of),
             chats: files.iter().flat_map(|(_, owners)| owners).unique().filter_map(id_of).collect(),
             files: files.into_iter().map(|(path, _)| path).collect(),
-        };
-        Ok(self.live.snapshots(self.ago(WEEK))?.into_iter().map(view).collect())
+        }
     }
 
     /// Merges a snapshot into the files as they are now. Either every file is written or, on a refusal, none.
@@ -81,7 +100,8 @@ impl Coordinator<'_> {
             changes.into_iter().try_for_each(|(kept, text, _)| {
                 disk::write(&kept.path, text.bytes(), kept.mode)?;
                 self.look_after(&kept.path, Doer::Recall, None).map(drop)
-            })
+            })?;
+            self.live.mark_restored(id)
         })?;
         Ok(Restored { id, files, replaced_in })
     }

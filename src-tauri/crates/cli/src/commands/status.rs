@@ -7,7 +7,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use recall_core::config::Situation;
 use recall_core::{ChatId, Result, text, time};
 use recall_engine::Api;
-use recall_engine::coordination::{ChatState, Level, Overlap, Session, Status};
+use recall_engine::coordination::{ChatState, Level, Overlap, Session, Snapshot, Status};
 
 use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, WARN, ago, paint};
 
@@ -30,7 +30,9 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     if args.json {
         return terminal::print_json(&status);
     }
-    writeln!(terminal::stdout(), "{}", headline(&status))?;
+    let lost = api.lost_work(since, now)?;
+    writeln!(terminal::stdout(), "{}", headline(&status, &lost))?;
+    lost.iter().try_for_each(|snapshot| print_loss(api, snapshot, &status.sessions, now))?;
     status.overlaps.iter().try_for_each(|overlap| print_overlap(api, overlap, &status.sessions, now))?;
     let place = |session: &Session| session.repo.clone().unwrap_or_else(|| session.folder.clone());
     for folder in status.sessions.iter().map(place).unique() {
@@ -48,19 +50,31 @@ pub fn run(api: &Api, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn headline(status: &Status) -> String {
+fn headline(status: &Status, lost: &[Snapshot]) -> String {
     let waiting = status.sessions.iter().filter(|session| session.state == ChatState::Waiting).count();
     let parts = [
         (waiting > 0).then(|| format!("{} waiting for you", text::count(waiting, "chat"))),
         (!status.overlaps.is_empty()).then(|| text::count(status.overlaps.len(), "overlap")),
+        (!lost.is_empty()).then(|| format!("{} of lost work", text::count(lost.len(), "snapshot"))),
         Some(text::count(status.sessions.iter().filter(|session| session.live).count(), "live chat")),
     ];
     let level = match status.level {
         Level::Act => paint(BAD.bold(), "Needs you:"),
-        Level::Watch => paint(WARN.bold(), "Worth watching:"),
-        Level::None => paint(GOOD.bold(), "All quiet:"),
+        Level::None if lost.is_empty() => paint(GOOD.bold(), "All quiet:"),
+        Level::None | Level::Watch => paint(WARN.bold(), "Worth watching:"),
     };
     format!("{level} {}", parts.into_iter().flatten().join(", "))
+}
+
+fn print_loss(api: &Api, snapshot: &Snapshot, sessions: &[Session], now: Timestamp) -> Result<()> {
+    let name = |chat: &ChatId| paint(ACCENT, terminal::short_id(chat, sessions.iter().map(|session| &session.id)));
+    let owners = snapshot.chats.iter().filter(|chat| snapshot.by.as_ref() != Some(chat)).map(name).join(", ");
+    let (cause, by) = (paint(BOLD, text::one_line(&snapshot.cause)), snapshot.by.iter().map(name).join(""));
+    let mut out = terminal::stdout();
+    writeln!(out, "\n{by} removed work of {owners} with {cause}, {}", ago(snapshot.taken_at, now))?;
+    let files = snapshot.files.iter().map(|file| text::one_line(&api.environment().abbreviate(file)));
+    writeln!(out, "  {}", paint(DIM, first_few(files.collect())))?;
+    Ok(writeln!(out, "  To bring it back: {}", paint(ACCENT, format!("recall snapshots restore {}", snapshot.id)))?)
 }
 
 fn print_overlap(api: &Api, overlap: &Overlap, sessions: &[Session], now: Timestamp) -> Result<()> {
@@ -110,13 +124,17 @@ fn row(session: &Session, all: &[Session], now: Timestamp) -> Vec<String> {
         ChatState::Idle => paint(DIM, "idle"),
         ChatState::Ended => paint(DIM, "ended"),
     };
-    let more = session.files.len().checked_sub(MOST_FILES).filter(|more| *more > 0).map(|more| format!("{more} more"));
     vec![
         format!("  {state}"),
         paint(ACCENT, terminal::short_id(&session.id, all.iter().map(|other| &other.id))),
         paint(DIM, ago(session.updated_at, now)),
         text::one_line(session.branch.as_deref().unwrap_or_default()),
         text::clip(&text::one_line(&session.title), 50).into_owned(),
-        paint(DIM, session.files.iter().take(MOST_FILES).cloned().chain(more).join(", ")),
+        paint(DIM, first_few(session.files.clone())),
     ]
+}
+
+fn first_few(files: Vec<String>) -> String {
+    let more = (files.len() > MOST_FILES).then(|| format!("{} more", files.len() - MOST_FILES));
+    files.into_iter().take(MOST_FILES).chain(more).join(", ")
 }

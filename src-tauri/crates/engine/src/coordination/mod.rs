@@ -10,8 +10,8 @@ mod surroundings;
 use std::path::Path;
 
 use jiff::Timestamp;
-use recall_coordination::Coordinator;
 pub use recall_coordination::views::*;
+use recall_coordination::{Coordinator, RECENT};
 use recall_core::{ChatId, Error, Result};
 use recall_store::database;
 use recall_store::live::Live;
@@ -68,6 +68,12 @@ impl Api {
     /// Newest first.
     pub fn snapshots(&self, now: Timestamp) -> Result<Vec<Snapshot>> {
         self.caught_up(now, |coordinator| coordinator.snapshots())
+    }
+
+    /// The snapshots of the time that `status` covers whose work is still missing from its files.
+    pub fn lost_work(&self, since: Option<Timestamp>, now: Timestamp) -> Result<Vec<Snapshot>> {
+        let since = since.map_or_else(|| now.checked_sub(RECENT), Ok)?;
+        self.coordinate(Roots::InUse, now, |coordinator, _| coordinator.lost_work(since))
     }
 
     pub fn restore_snapshot(&self, id: i64, options: RestoreOptions, now: Timestamp) -> Result<Restored> {

@@ -29,7 +29,11 @@ pub use self::snapshots::{KeptFile, StoredSnapshot};
 use crate::database::{self, Schema};
 
 /// A hook changes a row in each of many tables, and the next one reads all those pages back from the log, so they are small.
-const SCHEMA: Schema = Schema { name: "live.db", migrations: &[include_str!("schema.sql")], page_size: 1024 };
+const SCHEMA: Schema = Schema {
+    name: "live.db",
+    migrations: &[include_str!("schema.sql"), "ALTER TABLE snapshots ADD restored INTEGER NOT NULL DEFAULT 0"],
+    page_size: 1024,
+};
 
 pub struct Live {
     connection: Connection,

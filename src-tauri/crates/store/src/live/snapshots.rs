@@ -15,6 +15,7 @@ pub struct StoredSnapshot {
     pub at: Timestamp,
     pub cause: String,
     pub culprit: Option<LiveKey>,
+    pub was_restored: bool,
     /// Each with the chats that had lines in it.
     pub files: Vec<(PathBuf, Vec<LiveKey>)>,
 }
@@ -46,7 +47,7 @@ impl Live {
         self.connection.execute_batch("SAVEPOINT snapshot")?;
         let insert = || -> Result<i64> {
             let values = params![now.as_millisecond(), cause, culprit.map(|key| key.0)];
-            self.run("INSERT INTO snapshots VALUES (NULL, ?1, ?2, ?3)", values)?;
+            self.run("INSERT INTO snapshots VALUES (NULL, ?1, ?2, ?3, 0)", values)?;
             let key = self.connection.last_insert_rowid();
             files.iter().try_for_each(|file| self.add_to_snapshot(key, file))?;
             self.run(
@@ -91,6 +92,7 @@ impl Live {
                 at: row.get::<_, Time>(1)?.0,
                 cause: row.get(2)?,
                 culprit: row.get::<_, Option<_>>(3)?.map(LiveKey),
+                was_restored: row.get(4)?,
                 files: Vec::new(),
             })
         })?;
@@ -103,6 +105,10 @@ impl Live {
             }
         }
         Ok(snapshots)
+    }
+
+    pub fn mark_restored(&self, snapshot: i64) -> Result<()> {
+        self.run("UPDATE snapshots SET restored = 1 WHERE key = ?1", [snapshot]).map(drop)
     }
 
     pub fn kept_files(&self, snapshot: i64) -> Result<Vec<KeptFile>> {
@@ -137,6 +143,19 @@ mod tests {
     use recall_core::{Environment, Places};
 
     use super::*;
+    use crate::database::{self, Schema};
+    use crate::live::SCHEMA;
+
+    #[test]
+    fn a_snapshot_from_the_first_format_is_kept_as_not_restored() {
+        let home = tempfile::tempdir().unwrap();
+        let places = Places::new(&Environment::in_home(home.path()));
+        let first = database::open(&places.live(), &Schema { migrations: &SCHEMA.migrations[..1], ..SCHEMA }).unwrap();
+        first.execute("INSERT INTO snapshots VALUES (1, 0, 'rm', NULL)", []).unwrap();
+
+        let kept = Live::open(&places).unwrap().snapshots(Timestamp::UNIX_EPOCH).unwrap();
+        assert_eq!((kept[0].cause.as_str(), kept[0].was_restored), ("rm", false));
+    }
 
     #[test]
     fn the_oldest_snapshots_make_way_but_never_the_newest() {

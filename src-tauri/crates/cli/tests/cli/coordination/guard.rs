@@ -30,6 +30,28 @@ fn a_hard_reset_is_stopped_once_and_every_byte_comes_back() {
 }
 
 #[test]
+fn status_names_lost_work_until_it_is_back() {
+    let home = home();
+    let repo = shop(&home);
+    let (mut a, mut b) = pair(&home, &repo);
+    set(&mut a, CART, 10, "a");
+    set(&mut b, CART, 40, "b");
+    assert_stopped_for(&b.shell("git reset --hard"), &a);
+    b.shell("git reset --hard");
+
+    let status = home.recall(&[]).ok();
+    assert!(status.starts_with("Worth watching: 1 snapshot of lost work"), "{status}");
+    let loss = status.lines().find_map(|line| line.split_once(" removed work of ")).unwrap().1;
+    let (owner, cause) = loss.split_once(" with ").unwrap();
+    assert!(a.id().starts_with(owner) && cause.starts_with("git reset --hard"), "{status}");
+    assert!(status.contains("recall snapshots restore 1"), "{status}");
+
+    home.recall(&["snapshots", "restore", "1", "--yes"]).ok();
+    repo.git(&["checkout", "."]);
+    assert!(home.recall(&[]).ok().starts_with("All quiet"));
+}
+
+#[test]
 fn a_note_spells_out_the_program_when_it_is_not_on_the_path() {
     let home = home();
     let (mut a, mut b) = pair(&home, &shop(&home));
