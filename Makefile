@@ -9,17 +9,21 @@ HAS_TOOLS := $(CI)$(shell command -v micromamba)
 SHELL_SCRIPTS := $(shell grep -rlI '^.!/bin/sh' .ci icons installers scripts)
 EXAMPLE := cargo run --locked --package recall-testkit --example
 
-.PHONY: run build install dist test test-embeddings lint lint-packaging check-platforms test-wine demo bench prices secret-shapes advisories notices build-packages test-packages
+.PHONY: run build embeddings install dist test test-embeddings lint lint-packaging check-platforms test-wine demo bench prices secret-shapes advisories notices build-packages test-packages
 
 # These look for the programs in target, wherever Cargo would put them otherwise.
-build demo: export CARGO_TARGET_DIR := $(CURDIR)/target
+build embeddings demo: export CARGO_TARGET_DIR := $(CURDIR)/target
 
 run: build
 	@scripts/start target/release
 
 build: build-packages $(UI)
 	@test -x target/release/recall-app || echo "The first build takes a while: the README says how long. Later ones compile only what changed."
-	cargo build --locked --release --package recall-cli --package recall-app --features builtin-embeddings
+	cargo build --locked --release --package recall-cli --package recall-app
+
+# The program that runs the built-in model for search by meaning. Installing and packaging include it.
+embeddings: build-packages
+	cargo build --locked --release --package recall-embed
 
 # For one user, in ~/.local. For another place: make install ARGS="--prefix FOLDER"
 install: notices
@@ -30,16 +34,16 @@ install: notices
 dist: notices
 	installers/build
 
-notices: build
+notices: build embeddings
 	python3 scripts/notices.py target/release/libraries.md
 
 test: lint test-packages $(AGENTS)/node_modules/.package-lock.json
 	npm --prefix ui test
-	cargo test --locked --workspace --no-fail-fast
+	cargo test --locked --workspace --exclude recall-embed --no-fail-fast
 
 # Apart from `make test`, since it takes minutes to build and downloads a model of 91 MB.
 test-embeddings:
-	cargo test --locked --package recall-search --features builtin-embeddings --test builtin
+	cargo test --locked --package recall-embed
 
 lint: test-packages $(UI) $(PYTHON)/ruff $(if $(HAS_TOOLS),lint-packaging)
 	$(if $(HAS_TOOLS),,@echo "skipped: the tests on an S3 server and the lints of scripts, workflows and licences, whose tools micromamba would fetch")
@@ -50,7 +54,7 @@ lint: test-packages $(UI) $(PYTHON)/ruff $(if $(HAS_TOOLS),lint-packaging)
 	$(PYTHON)/ruff check --no-cache scripts hooks
 	$(PYTHON)/ruff format --no-cache --check scripts hooks
 	$(PYTHON)/mypy --strict --cache-dir target/mypy scripts hooks
-	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	cargo clippy --locked --workspace --all-targets -- -D warnings
 
 lint-packaging: $(TOOLS)/actionlint
 	$(TOOLS)/shellcheck $(SHELL_SCRIPTS)

@@ -11,7 +11,7 @@ from typing import TypedDict
 
 ROOT = Path(__file__).parent.parent
 PAGES = ROOT / "ui/dist/.vite/license.md"
-PROGRAMS = ("--package", "recall-cli", "--package", "recall-app")
+PROGRAMS = ("--package", "recall-cli", "--package", "recall-app", "--package", "recall-embed")
 LICENCE_FILE = re.compile(
     r"((un)?licen[cs]e|copying|copyright|notices?)([-_].*|\.(md|txt|mit|apache2?|bsd.*|info-zip))?", re.IGNORECASE
 )
@@ -27,7 +27,7 @@ class Crate(TypedDict):
 
 
 def cargo(*arguments: str) -> str:
-    command = ["cargo", *arguments, "--locked", "--all-features"]
+    command = ["cargo", *arguments, "--locked"]
     return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 

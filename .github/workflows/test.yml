@@ -51,4 +51,4 @@ jobs:
         run: cargo build --locked --package recall-cli --package recall-app
       # Without CI, a test that needs the real agents or an S3 server is skipped.
       - if: runner.os != 'Linux'
-        run: env -u CI cargo test --locked --workspace --no-fail-fast
+        run: env -u CI cargo test --locked --workspace --exclude recall-embed --no-fail-fast

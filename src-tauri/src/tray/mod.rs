@@ -6,6 +6,7 @@ use recall_core::{Error, Result};
 use recall_engine::coordination::{self, Level};
 use recall_engine::privacy;
 use tauri::image::Image;
+use tauri::include_image;
 use tauri::menu::{Menu, MenuItem, PredefinedMenuItem};
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, PhysicalPosition};
@@ -38,28 +39,24 @@ impl Icon {
         }
     }
 
-    fn image(self) -> Result<Image<'static>> {
-        macro_rules! png {
-            ($name:literal) => {
-                if cfg!(target_os = "macos") {
-                    include_bytes!(concat!("../../../icons/tray/", $name, "-template.png")).as_slice()
-                } else {
-                    include_bytes!(concat!("../../../icons/tray/", $name, ".png")).as_slice()
-                }
-            };
+    /// macOS draws a template in the menu bar's own colour.
+    fn image(self) -> Image<'static> {
+        match (self, cfg!(target_os = "macos")) {
+            (Self::Quiet, false) => include_image!("../icons/tray/quiet.png"),
+            (Self::Watch, false) => include_image!("../icons/tray/watch.png"),
+            (Self::Act, false) => include_image!("../icons/tray/act.png"),
+            (Self::Paused, false) => include_image!("../icons/tray/paused.png"),
+            (Self::Quiet, true) => include_image!("../icons/tray/quiet-template.png"),
+            (Self::Watch, true) => include_image!("../icons/tray/watch-template.png"),
+            (Self::Act, true) => include_image!("../icons/tray/act-template.png"),
+            (Self::Paused, true) => include_image!("../icons/tray/paused-template.png"),
         }
-        Ok(Image::from_bytes(match self {
-            Self::Quiet => png!("quiet"),
-            Self::Watch => png!("watch"),
-            Self::Act => png!("act"),
-            Self::Paused => png!("paused"),
-        })?)
     }
 }
 
 pub fn create(app: &AppHandle) -> Result<()> {
     TrayIconBuilder::with_id(ID)
-        .icon_templated(Icon::Quiet.image()?)
+        .icon_templated(Icon::Quiet.image())
         .menu(&native_menu(app, &menu::with_only("Starting…"))?)
         .show_menu_on_left_click(false)
         .on_menu_event(|app, event| {
@@ -96,7 +93,7 @@ impl Drawn {
             return Ok(());
         }
         let Some(tray) = app.tray_by_id(ID) else { return Ok(()) };
-        tray.set_icon_templated(Some(icon.image()?))?;
+        tray.set_icon_templated(Some(icon.image()))?;
         tray.set_tooltip(Some(format!("Recall: {}", glance.map_or("Problem", |glance| &glance.headline))))?;
         tray.set_menu(Some(native_menu(app, &entries)?))?;
         self.0 = Some((icon, entries));

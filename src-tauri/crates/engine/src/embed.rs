@@ -12,7 +12,7 @@ use recall_history::chats::{Chats, read_chats};
 use recall_history::indexing::catch_up;
 use recall_history::{Door, Request};
 use recall_llm::keys::Keys;
-use recall_search::embeddings::{self, Dialect, Download, Embedder, Piece, Server};
+use recall_search::embeddings::{self, Builtin, Dialect, Download, Embedder, Piece, Server};
 use recall_store::index::{ChatFilter, IndexedChat};
 use recall_store::vectors::{VectorModel, Vectors};
 use serde::Serialize;
@@ -96,7 +96,7 @@ pub(crate) fn embedder(
     };
     let model = settings.model().ok_or_else(|| unset("name"))?;
     let (dialect, default_url) = match settings.provider {
-        EmbeddingProvider::Builtin => return builtin_embedder(request, model, progress),
+        EmbeddingProvider::Builtin => return Ok(Box::new(builtin(request, model, progress)?)),
         EmbeddingProvider::Ollama => (Dialect::Ollama, Some(OLLAMA)),
         EmbeddingProvider::OpenaiCompatible => (Dialect::OpenAi, None),
     };
@@ -107,19 +107,18 @@ pub(crate) fn embedder(
     Ok(Box::new(if progress.is_some() { server } else { server.in_a_hurry() }))
 }
 
-fn builtin_embedder(
-    request: &Request,
-    model: &str,
-    progress: Option<&dyn Fn(EmbedProgress<'_>)>,
-) -> Result<Box<dyn Embedder>> {
+fn builtin(request: &Request, model: &str, progress: Option<&dyn Fn(EmbedProgress<'_>)>) -> Result<Builtin> {
+    let running = std::env::current_exe()?;
+    // macOS names the link by which a program was started.
+    let program = Builtin::program_beside(&dunce::canonicalize(&running).unwrap_or(running));
     if model.starts_with('~') || std::path::Path::new(model).is_absolute() {
-        return embeddings::builtin(&request.environment().expand(model), None);
+        return Builtin::start(&program, &request.environment().expand(model), None);
     }
     let name = if model.contains('/') { model.to_owned() } else { format!("sentence-transformers/{model}") };
     let folder = request.places().data.join("models").join(name.replace(['/', '\\', ':'], "--"));
     let hub = request.environment().variable("HF_ENDPOINT").and_then(|hub| hub.to_str()).unwrap_or(HUB);
     let on_start = || progress.into_iter().for_each(|tell| tell(EmbedProgress::Downloading { model: &name }));
-    embeddings::builtin(&folder, progress.map(|_| Download { hub, name: &name, on_start: &on_start }))
+    Builtin::start(&program, &folder, progress.map(|_| Download { hub, name: &name, on_start: &on_start }))
 }
 
 struct Run<'a> {

@@ -29,6 +29,7 @@ fn installs_upgrades_and_removes_a_release() {
     let prefix = home.join(PREFIX);
     let others = home.write(prefix.join("bin/another-program"), "");
     home.write("built/libraries.md", "# Libraries in Recall\n");
+    home.write("built/recall-embed", "a program");
     run(&home, "ln", &["-s", home.program().to_str().unwrap(), "built/recall"]).ok();
     run(&home, script("stage"), &["cli", "built", "release"]).ok();
     let dropped = home.write("release/share/man/man1/recall-dropped.1.gz", "");
@@ -39,6 +40,7 @@ fn installs_upgrades_and_removes_a_release() {
     {
         assert!(prefix.join("share").join(file).metadata().unwrap().len() > 0, "{file}");
     }
+    assert!(prefix.join("bin/recall-embed").is_file());
     run(&home, prefix.join("bin/recall"), &["install"]).ok();
 
     std::fs::remove_file(dropped).unwrap();

@@ -113,3 +113,15 @@ fn the_engine_points_what_is_installed_at_a_moved_program() {
     assert!(home.read(CLAUDE).contains("Tools/recall statusline") && home.join(".local/bin/recall").exists());
     assert!(!home.join(".claude/skills/recall").exists());
 }
+
+#[test]
+fn the_embedding_program_goes_with_the_command_and_its_absence_is_explained() {
+    let home = used(&[".claude/projects"]);
+    let bundled = place(&home, "Applications/Recall.app/Contents/MacOS/recall");
+    let error = Ran::of(&mut command(&home, &bundled, &["embed"]), b"").fails(1);
+    assert!(error.contains("MacOS/recall-embed") && error.contains("make embeddings"), "{error}");
+
+    home.write(bundled.with_file_name("recall-embed"), "a program");
+    run(&home, &bundled, &["install"]);
+    assert_eq!(home.read(".agents/recall/command/recall-embed"), "a program");
+}

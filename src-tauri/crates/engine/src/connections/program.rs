@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use recall_agents::install::{Entry, Found};
 use recall_core::{Context, Environment, Error, Places, Result};
 use recall_history::disk::{command_name, on_path};
+use recall_search::embeddings::Builtin;
 
 use super::location;
 
@@ -59,7 +60,10 @@ impl<'a> Program<'a> {
 
     /// Brings the copy up to date, if there is to be one. Call it before anything is pointed at [`Self::path`].
     pub fn provide(&self) -> Result<()> {
-        self.copy.as_ref().map_or(Ok(()), |copy| location::keep_copy(&self.command, copy))
+        let Some(copy) = &self.copy else { return Ok(()) };
+        location::keep_copy(&self.command, copy)?;
+        let embedder = Builtin::program_beside(&dunce::canonicalize(&self.command)?);
+        if embedder.is_file() { location::keep_copy(&embedder, &Builtin::program_beside(copy)) } else { Ok(()) }
     }
 
     /// Whether `entry` runs this Recall by a path that is gone, or will be after the next upgrade or move.

@@ -1,55 +1,69 @@
-//! Runs a BERT sentence model on the CPU.
+//! The built-in model, which the program `recall-embed` runs for as long as a [`Builtin`] lives.
 
-use std::fs;
-use std::path::Path;
+use std::cell::RefCell;
+use std::env::consts::EXE_SUFFIX;
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
 
-use candle_core::{Device, Tensor};
-use candle_nn::VarBuilder;
-use candle_transformers::models::bert::{BertModel, Config, DTYPE};
-use recall_core::{Context, Error, Result};
-use tokenizers::{Tokenizer, TruncationParams};
+use recall_core::{Context, Error, Result, child};
 
-use super::Embedder;
+use super::{Download, Embedder, hub};
 
-pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-const MOST_TOKENS: usize = 256;
+const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
 pub struct Builtin {
-    model: BertModel,
-    tokenizer: Tokenizer,
+    folder: PathBuf,
+    running: RefCell<Child>,
 }
 
 impl Builtin {
-    pub fn load(folder: &Path) -> Result<Self> {
-        let load = || -> Result<Self> {
-            let [config, tokenizer, weights] = FILES.map(|name| fs::read(folder.join(name)).context(name));
-            let config: Config = serde_json::from_slice(&config?)?;
-            let mut tokenizer = Tokenizer::from_bytes(tokenizer?).map_err(failed)?;
-            // The model's own settings pad every text to 128 tokens, and the padding would be paid for.
-            let truncation = TruncationParams { max_length: MOST_TOKENS, ..TruncationParams::default() };
-            tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(failed)?;
-            let weights = VarBuilder::from_buffered_safetensors(weights?, DTYPE, &Device::Cpu)?;
-            Ok(Self { model: BertModel::load(weights, &config)?, tokenizer })
-        };
-        load().with_context(|| format!("cannot load the embedding model in {}", folder.display())).hint(
-            "`recall embed` fetches the files that a model from the hub lacks, so delete a damaged one and run that",
-        )
+    /// Where `recall-embed` is installed, given one of Recall's other programs.
+    pub fn program_beside(other: &Path) -> PathBuf {
+        other.with_file_name(format!("recall-embed{EXE_SUFFIX}"))
     }
 
-    /// The mean of the tokens' vectors.
-    fn embed_one(&self, text: &str) -> Result<Vec<f32>> {
-        let tokens = self.tokenizer.encode(text, true).map_err(failed)?;
-        let tokens = Tensor::new(tokens.get_ids(), &Device::Cpu)?.unsqueeze(0)?;
-        Ok(self.model.forward(&tokens, &tokens.zeros_like()?, None)?.squeeze(0)?.mean(0)?.to_vec1()?)
+    /// Has `program` run the BERT sentence model in `folder`.
+    pub fn start(program: &Path, folder: &Path, download: Option<Download<'_>>) -> Result<Self> {
+        if !program.is_file() {
+            return Err(Error::failed(format!("the built-in embedding model needs {}", program.display())).hint(
+                "run `make embeddings` in Recall's source, or `cargo install` the package recall-embed as you did \
+                 recall-cli, or set provider = \"ollama\" under [embeddings] in config.toml",
+            ));
+        }
+        if let Some(download) = download {
+            hub::fetch_missing(download, &FILES, folder)?;
+        }
+        let mut command = child::command(program);
+        command.arg(folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let running = command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
+        Ok(Self { folder: folder.to_owned(), running: running.into() })
     }
 }
 
 impl Embedder for Builtin {
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        texts.iter().map(|text| self.embed_one(text).context("the embedding model failed")).collect()
+        let running = &mut *self.running.borrow_mut();
+        exchange(running, texts).map_err(|broken| {
+            let _ = running.kill();
+            let said = running.stderr.take().and_then(|said| io::read_to_string(said).ok()).filter(|it| !it.is_empty());
+            Error::failed(format!("cannot run the embedding model in {}", self.folder.display()))
+                .cause(said.unwrap_or_else(|| broken.to_string()).trim())
+                .hint("`recall embed` fetches the files that a model from the hub lacks, so delete a damaged one and run that")
+        })
     }
 }
 
-fn failed(error: tokenizers::Error) -> Error {
-    Error::failed(error.to_string())
+fn exchange(running: &mut Child, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+    let (Some(input), Some(output)) = (&mut running.stdin, &mut running.stdout) else { unreachable!("both are piped") };
+    writeln!(input, "{}", serde_json::to_string(texts)?)?;
+    let answer = BufReader::new(output).lines().next().ok_or_else(|| Error::failed("it ended without an answer"))?;
+    Ok(serde_json::from_str(&answer?)?)
+}
+
+impl Drop for Builtin {
+    /// Waiting closes its input, at which it ends.
+    fn drop(&mut self) {
+        let _ = self.running.get_mut().wait();
+    }
 }

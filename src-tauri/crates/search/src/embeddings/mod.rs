@@ -1,17 +1,14 @@
 //! Search by meaning: which texts get a vector, who makes it, and how vectors are kept and compared.
 
-#[cfg(feature = "builtin-embeddings")]
 mod builtin;
-#[cfg(feature = "builtin-embeddings")]
 mod hub;
 mod server;
 mod vectors;
 
-use std::path::Path;
-
 use recall_core::Result;
 use recall_core::event::Event;
 
+pub use self::builtin::Builtin;
 pub use self::server::{Dialect, Server};
 pub use self::vectors::{Nearest, Probe, pack};
 use crate::{Passage, PassageKind};
@@ -63,22 +60,6 @@ pub struct Download<'a> {
     pub name: &'a str,
     /// Told before the first byte is fetched.
     pub on_start: &'a dyn Fn(),
-}
-
-/// Runs the BERT sentence model in `folder` on this machine.
-#[cfg(feature = "builtin-embeddings")]
-pub fn builtin(folder: &Path, download: Option<Download<'_>>) -> Result<Box<dyn Embedder>> {
-    if let Some(download) = download {
-        hub::fetch_missing(download, &builtin::FILES, folder)?;
-    }
-    Ok(Box::new(builtin::Builtin::load(folder)?))
-}
-
-#[cfg(not(feature = "builtin-embeddings"))]
-pub fn builtin(_: &Path, _: Option<Download<'_>>) -> Result<Box<dyn Embedder>> {
-    Err(recall_core::Error::failed("this build of Recall has no built-in embedding model").hint(
-        "build it with `--features builtin-embeddings`, or set provider = \"ollama\" under [embeddings] in config.toml",
-    ))
 }
 
 #[cfg(test)]
