@@ -8,6 +8,7 @@ use recall_core::{Error, Result};
 use recall_engine::Request;
 use recall_engine::banks::{self, BankDraft, BankPlan, BankRequest};
 use recall_engine::memory::NoteView;
+use recall_engine::models::ModelView;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -41,8 +42,8 @@ pub enum BankStep {
         /// Their titles.
         chats: Vec<String>,
         files: Vec<String>,
-        /// A sentence that says where the text goes. With none, no model is called.
-        destination: Option<String>,
+        /// With none, no model is called.
+        model: Option<ModelView>,
     },
     Draft {
         number: u32,
@@ -85,10 +86,7 @@ impl Drafts {
                 number,
                 chats: plan.chats.iter().map(|chat| chat.title.clone()).collect(),
                 files: plan.repository.iter().flat_map(|it| &it.files).map(|file| file.name.clone()).collect(),
-                destination: plan
-                    .model
-                    .as_ref()
-                    .map(|model| format!("{} drafts it. {}", model.spec, model.destination)),
+                model: plan.model.clone(),
             },
             Held::Draft(draft) => BankStep::Draft {
                 number,

@@ -8,9 +8,9 @@ mod drafts;
 mod events;
 mod glance;
 mod landing;
+mod language;
 mod launch;
 mod login;
-mod losses;
 mod machines;
 mod notifications;
 mod outside;
@@ -22,6 +22,7 @@ mod tray;
 mod ui_folder;
 mod windows;
 mod wizard;
+mod wording;
 
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
@@ -50,6 +51,7 @@ fn run(launch: Launch) -> Result<()> {
     let request = Request::new(recall_engine::this_process()?, Audience::Person);
     launch::need_display(request.environment())?;
     recall_engine::log::start(request.places());
+    language::follow_system();
 
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {

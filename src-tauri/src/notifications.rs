@@ -4,12 +4,13 @@
 use std::collections::HashSet;
 
 use recall_core::text::{clip, one_line};
-use recall_core::{ChatId, Context, time};
+use recall_core::{ChatId, Context};
 use recall_engine::coordination::{ChatState, Pressure, Status};
 use serde::{Deserialize, Serialize};
 use tauri::AppHandle;
 
-use crate::{in_background, logged, losses};
+use crate::language::t;
+use crate::{in_background, logged, wording};
 
 const LONGEST_BODY: usize = 160;
 const LONGEST_TITLE: usize = 40;
@@ -79,21 +80,23 @@ impl Announced {
 
 fn needs(status: &Status) -> Vec<(Subject, News)> {
     let lost = status.lost.iter().map(|lost| {
-        let body = format!("{}. Recall can restore it.", losses::deed(lost, |chat| name_of(chat, status)));
-        (Subject::Loss(lost.snapshot), News { summary: "Work was lost".to_owned(), body })
+        let body = wording::loss(lost, |chat| name_of(chat, status));
+        (Subject::Loss(lost.snapshot), News { summary: t!("news-loss"), body })
     });
     let collisions = status.overlaps.iter().filter(|overlap| overlap.conflict).map(|overlap| {
-        let chats: Vec<_> = overlap.sessions.iter().map(|chat| name_of(chat, status)).collect();
-        let body = format!("{} meet in {}", chats.join(" and "), overlap.file);
-        (Subject::Collision(overlap.id.clone()), News { summary: "Chats are colliding".to_owned(), body })
+        let names = overlap.sessions.iter().map(|chat| name_of(chat, status));
+        let chats = names.reduce(|first, second| t!("both", first = first, second = second)).unwrap_or_default();
+        let body = t!("news-collision-text", chats = chats, file = &overlap.file);
+        (Subject::Collision(overlap.id.clone()), News { summary: t!("news-collision"), body })
     });
     let waiting = status.sessions.iter().filter(|chat| chat.state == ChatState::Waiting).map(|chat| {
-        let summary = format!("{} is waiting for you", chat.agent.title());
+        let summary = t!("news-waiting", agent = chat.agent.title());
         (Subject::Waiting(chat.id.clone()), News { summary, body: chat.title.clone() })
     });
     let limits = status.limits.iter().filter(|limit| limit.pressure > Pressure::Room).map(|limit| {
-        let summary = format!("{} has used {}% of its limit", limit.account(), limit.used_percent.floor());
-        let body = format!("{}: it resets in {}.", limit.window, time::length(limit.resets_at - status.generated_at));
+        let summary = t!("news-limit", account = limit.account(), percent = limit.used_percent.floor());
+        let length = wording::length(limit.resets_at - status.generated_at);
+        let body = t!("news-limit-text", window = wording::window(limit), length = length);
         let (root, minutes) = (limit.root.clone(), limit.window_minutes);
         (Subject::Limit { root, minutes, resets_at: limit.resets_at }, News { summary, body })
     });
@@ -102,7 +105,7 @@ fn needs(status: &Status) -> Vec<(Subject, News)> {
 
 fn name_of(chat: &ChatId, status: &Status) -> String {
     let titled = status.sessions.iter().find(|session| session.id == *chat && !session.title.is_empty());
-    titled.map_or(chat.agent().title().to_owned(), |session| format!("“{}”", clip(&session.title, LONGEST_TITLE)))
+    titled.map_or(chat.agent().title().to_owned(), |session| t!("quoted", text = clip(&session.title, LONGEST_TITLE)))
 }
 
 pub fn send(app: &AppHandle, news: Vec<News>) {

@@ -2,6 +2,8 @@
 import { mount } from 'svelte';
 
 import { windowKind } from './lib/backend';
+import { leaveToInputMethod } from './lib/keyboard';
+import { language } from './lib/messages';
 import './styles/tokens.css';
 import './styles/base.css';
 import './styles/controls.css';
@@ -11,6 +13,9 @@ const windows = {
   popover: () => import('./popover/Popover.svelte'),
   setup: () => import('./setup/Setup.svelte'),
 };
+
+document.documentElement.lang = language;
+addEventListener('keydown', leaveToInputMethod, { capture: true });
 
 // The webview's own menu offers Back and Reload, which mean nothing here. It stays where it can copy or paste.
 addEventListener('contextmenu', (event) => {

@@ -3,12 +3,13 @@
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use recall_core::text::{clip, count, one_line};
+use recall_core::text::{clip, one_line};
 use recall_engine::coordination::{ChatState, Limit, Lost, Overlap, Session, Status};
 use serde::{Deserialize, Serialize};
 
 use crate::glance::Glance;
-use crate::losses;
+use crate::language::t;
+use crate::wording;
 
 /// A native menu is as wide as its longest label, and does not scroll well.
 const LONGEST_LABEL: usize = 60;
@@ -39,20 +40,20 @@ pub enum Action {
 pub fn headline(status: &Status) -> String {
     let chats_in = |state| status.sessions.iter().filter(|chat| chat.state == state).count();
     let collisions = status.overlaps.iter().filter(|overlap| overlap.conflict).count();
-    let needs = [
-        (chats_in(ChatState::Waiting), "chat", " waiting"),
-        (collisions, "collision", ""),
-        (status.breaks.len(), "break", ""),
-        (status.same_task.len(), "task", " given twice"),
-        (status.overlaps.len() - collisions, "shared file", ""),
+    let needs: [(_, fn(usize) -> String); 6] = [
+        (status.lost.len(), |_| t!("lost-work")),
+        (chats_in(ChatState::Waiting), |count| t!("headline-waiting", count = count)),
+        (collisions, |count| t!("headline-collisions", count = count)),
+        (status.breaks.len(), |count| t!("headline-breaks", count = count)),
+        (status.same_task.len(), |count| t!("headline-same-task", count = count)),
+        (status.overlaps.len() - collisions, |count| t!("headline-shared-files", count = count)),
     ];
-    let counted = needs.iter().filter(|need| need.0 > 0).map(|(n, noun, rest)| count(*n, noun) + rest);
-    let parts: Vec<_> = status.lost.first().map(|_| "Lost work".to_owned()).into_iter().chain(counted).collect();
-    match (parts.is_empty(), chats_in(ChatState::Working)) {
-        (false, _) => parts.join(", "),
-        (true, 0) => "All quiet".to_owned(),
-        (true, working) => format!("All clear, {} working", count(working, "chat")),
-    }
+    let parts = needs.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| words(count));
+    let all = parts.reduce(|first, second| t!("headline-parts", first = first, second = second));
+    all.unwrap_or_else(|| match chats_in(ChatState::Working) {
+        0 => t!("all-quiet"),
+        working => t!("headline-working", count = working),
+    })
 }
 
 pub fn entries(glance: &Glance, zone: &TimeZone) -> Vec<Entry> {
@@ -62,25 +63,24 @@ pub fn entries(glance: &Glance, zone: &TimeZone) -> Vec<Entry> {
     entries.extend(capped(sessions.iter().filter(|chat| chat.state == ChatState::Waiting).map(waiting).collect()));
     entries.extend(capped(overlaps.iter().map(|overlap| resolve(overlap, zone)).collect()));
     entries.extend(capped(
-        breaks.iter().map(|it| item(&format!("Break: {} in {}", it.name, it.file), Action::Open)).collect(),
+        breaks.iter().map(|it| item(&t!("menu-break", name = &it.name, file = &it.file), Action::Open)).collect(),
     ));
     entries.push(Entry::Separator);
     for windows in limits.chunk_by(|one, other| one.root == other.root) {
         let read = time_or_date(windows[0].seen_at, *generated_at, zone);
-        entries.push(item(&format!("{}, as of {read}", windows[0].account()), Action::Costs));
+        entries.push(item(&t!("menu-account", account = windows[0].account(), time = read), Action::Costs));
         entries.extend(windows.iter().map(|limit| Entry::Text(meter(limit, *generated_at, zone))));
     }
     entries.extend(limits.first().map(|_| Entry::Separator));
     if glance.paused {
-        let until = glance
-            .paused_until
-            .map(|until| format!(" until {}", time_or_date(until, *generated_at, zone)))
-            .unwrap_or_default();
-        entries.push(Entry::Text(format!("Paused{until}: chats are not stored")));
-        entries.push(item("Resume", Action::Resume));
+        entries.push(Entry::Text(match glance.paused_until {
+            Some(until) => t!("menu-paused-until", time = time_or_date(until, *generated_at, zone)),
+            None => t!("menu-paused"),
+        }));
+        entries.push(item(&t!("unpause"), Action::Resume));
     } else {
-        entries.push(item("Pause for an hour", Action::Pause { length: Some("1h".to_owned()) }));
-        entries.push(item("Pause until I resume", Action::Pause { length: None }));
+        entries.push(item(&t!("pause-for-an-hour"), Action::Pause { length: Some("1h".to_owned()) }));
+        entries.push(item(&t!("menu-pause"), Action::Pause { length: None }));
     }
     entries.extend(always());
     entries
@@ -94,45 +94,53 @@ pub fn with_only(text: &str) -> Vec<Entry> {
 fn always() -> [Entry; 7] {
     [
         Entry::Separator,
-        item("Open Recall", Action::Open),
-        item("Search…", Action::Popover),
-        item("Settings…", Action::Settings),
-        item("Set up…", Action::Setup),
+        item(&t!("open-recall"), Action::Open),
+        item(&t!("menu-search"), Action::Popover),
+        item(&t!("menu-settings"), Action::Settings),
+        item(&t!("set-up"), Action::Setup),
         Entry::Separator,
-        item("Quit Recall", Action::Quit),
+        item(&t!("menu-quit"), Action::Quit),
     ]
 }
 
 /// It leads to the window, which can ask first and can say what came of it.
 fn restore(lost: &Lost) -> Entry {
-    item(&format!("Restore {}…", losses::work(lost)), Action::Open)
+    item(&t!("menu-restore", work = wording::work(lost)), Action::Open)
 }
 
 fn waiting(chat: &Session) -> Entry {
-    item(format!("{} is waiting: {}", chat.agent.title(), chat.title).trim_end_matches([':', ' ']), Action::Popover)
+    let text = match (chat.agent.title(), chat.title.trim()) {
+        (agent, "") => t!("menu-waiting-untitled", agent = agent),
+        (agent, title) => t!("menu-waiting", agent = agent, title = title),
+    };
+    item(&text, Action::Popover)
 }
 
 /// Its times are the clock's, since a label that changes closes an open menu.
 fn meter(limit: &Limit, now: i64, zone: &TimeZone) -> String {
     let when = |at| {
         let is_soon = at - now < 20 * 3600;
-        if is_soon { clock(at, zone) } else { local(at, zone).strftime("%a %H:%M").to_string() }
+        let (weekday, time) = (local(at, zone).weekday().to_monday_one_offset(), clock(at, zone));
+        if is_soon { time } else { t!("menu-weekday-time", weekday = weekday, time = time) }
     };
     let filled = (limit.used_percent / 20.0).round() as usize;
     let bar = "▰".repeat(filled) + &"▱".repeat(5 - filled);
-    let pace =
-        limit.runs_out_at.filter(|at| *at > now).map(|at| format!(", runs out {}", when(at))).unwrap_or_default();
-    format!("{bar} {}: {}%{pace}, resets {}", limit.window, limit.used_percent.floor(), when(limit.resets_at))
+    let (window, percent, resets) = (wording::window(limit), limit.used_percent.floor(), when(limit.resets_at));
+    let text = match limit.runs_out_at.filter(|at| *at > now).map(when) {
+        Some(at) => t!("menu-limit-running-out", window = window, percent = percent, runs_out = at, resets = resets),
+        None => t!("menu-limit", window = window, percent = percent, resets = resets),
+    };
+    format!("{bar} {text}")
 }
 
 fn resolve(overlap: &Overlap, zone: &TimeZone) -> Entry {
     let name = overlap.file.rsplit('/').next().unwrap_or_default();
-    let place = format!("{name} in {}", overlap.repo.file_name().unwrap_or_default().display());
+    let repo = overlap.repo.file_name().unwrap_or_default().display().to_string();
     match overlap.sent_at {
-        Some(at) => Entry::Text(label(&format!("Sent at {}: {place}", clock(at, zone)))),
+        Some(at) => Entry::Text(label(&t!("menu-sent", time = clock(at, zone), file = name, repo = repo))),
         None => {
             let action = Action::Resolve { repo: overlap.repo.display().to_string(), file: overlap.file.clone() };
-            item(&format!("Resolve {place}"), action)
+            item(&t!("menu-resolve", file = name, repo = repo), action)
         }
     }
 }
@@ -140,7 +148,7 @@ fn resolve(overlap: &Overlap, zone: &TimeZone) -> Entry {
 fn capped(mut entries: Vec<Entry>) -> Vec<Entry> {
     if entries.len() > MOST_OF_A_KIND {
         let more = entries.split_off(MOST_OF_A_KIND).len();
-        entries.push(item(&format!("{more} more…"), Action::Open));
+        entries.push(item(&t!("menu-more", count = more), Action::Open));
     }
     entries
 }

@@ -15,6 +15,7 @@ pub use self::menu::headline;
 use self::menu::{Action, Entry};
 use crate::glance::{self, Glance};
 use crate::in_background;
+use crate::language::t;
 use crate::windows::{self, Destination, popover};
 
 const ID: &str = "recall";
@@ -57,7 +58,7 @@ impl Icon {
 pub fn create(app: &AppHandle) -> Result<()> {
     TrayIconBuilder::with_id(ID)
         .icon_templated(Icon::Quiet.image())
-        .menu(&native_menu(app, &menu::with_only("Starting…"))?)
+        .menu(&native_menu(app, &menu::with_only(&t!("menu-starting")))?)
         .show_menu_on_left_click(false)
         .on_menu_event(|app, event| {
             in_background(app, move |app| perform(app, serde_json::from_str(event.id.as_ref())?));
@@ -87,14 +88,15 @@ impl Drawn {
     pub fn update(&mut self, app: &AppHandle, glance: Result<&Glance, &Error>) -> Result<()> {
         let (icon, entries) = match glance {
             Ok(glance) => (Icon::of(glance), menu::entries(glance, &jiff::tz::TimeZone::system())),
-            Err(error) => (Icon::Watch, menu::with_only(&format!("Problem: {}", error.message))),
+            Err(error) => (Icon::Watch, menu::with_only(&t!("menu-problem", message = &error.message))),
         };
         if self.0.as_ref().is_some_and(|drawn| drawn.0 == icon && drawn.1 == entries) {
             return Ok(());
         }
         let Some(tray) = app.tray_by_id(ID) else { return Ok(()) };
         tray.set_icon_templated(Some(icon.image()))?;
-        tray.set_tooltip(Some(format!("Recall: {}", glance.map_or("Problem", |glance| &glance.headline))))?;
+        let headline = glance.map_or_else(|_| t!("headline-problem"), |glance| glance.headline.clone());
+        tray.set_tooltip(Some(t!("tooltip", headline = headline)))?;
         tray.set_menu(Some(native_menu(app, &entries)?))?;
         self.0 = Some((icon, entries));
         Ok(())

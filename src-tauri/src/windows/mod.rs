@@ -17,6 +17,7 @@ use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder,
 use ts_rs::TS;
 
 use crate::events::{self, Event};
+use crate::language::{self, t};
 use crate::{in_background, locked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, TS)]
@@ -87,7 +88,7 @@ pub fn open_main(app: &AppHandle, destination: Option<Destination>) -> Result<()
 
 pub fn open_setup(app: &AppHandle) -> Result<()> {
     open(app, WindowKind::Setup, |window| {
-        window.title("Set up Recall").inner_size(760., 600.).min_inner_size(680., 500.).maximizable(false)
+        window.title(t!("set-up-recall")).inner_size(760., 600.).min_inner_size(680., 500.).maximizable(false)
     })
 }
 
@@ -128,7 +129,8 @@ fn open(app: &AppHandle, kind: WindowKind, shape: fn(Builder) -> Builder) -> Res
 
 /// The window stays hidden until its page has loaded, so that a dark desktop sees no white flash.
 fn builder(app: &AppHandle, kind: WindowKind) -> Builder<'_> {
-    WebviewWindowBuilder::new(app, kind.label(), WebviewUrl::default())
+    let page = format!("index.html?language={}", language::chosen().tag);
+    WebviewWindowBuilder::new(app, kind.label(), WebviewUrl::App(page.into()))
         .visible(false)
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)

@@ -11,6 +11,7 @@ use tauri::{AppHandle, LogicalSize, Manager, PhysicalPosition, WebviewWindow, Wi
 use super::placement::{self, Area};
 use super::{WindowKind, bring_forward, builder};
 use crate::events::{self, Event};
+use crate::language::t;
 use crate::{locked, logged, tray};
 
 const SIZE: LogicalSize<f64> = LogicalSize::new(380., 640.);
@@ -72,7 +73,7 @@ pub fn hide(window: &WebviewWindow) -> Result<()> {
 
 fn create(app: &AppHandle) -> Result<WebviewWindow> {
     let window = builder(app, WindowKind::Popover)
-        .title("Recall status")
+        .title(t!("popover-title"))
         .inner_size(SIZE.width, SIZE.height)
         .resizable(false)
         .decorations(false)

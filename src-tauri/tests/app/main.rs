@@ -7,6 +7,7 @@ mod door;
 mod fleet;
 mod keyboard;
 mod land;
+mod languages;
 mod limits;
 mod lost_work;
 mod memory;

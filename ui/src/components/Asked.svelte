@@ -6,6 +6,7 @@ Nothing can be approved before all of it is shown, nor by a click that was meant
 -->
 <script lang="ts">
   import { call } from '../lib/backend';
+  import { t } from '../lib/messages';
   import { announce, attempt } from '../lib/notices.svelte';
   import type { Approval } from '../lib/types';
 
@@ -33,7 +34,7 @@ Nothing can be approved before all of it is shown, nor by a click that was meant
 
   async function answer(id: number, allows: boolean): Promise<void> {
     isArmed = false;
-    await attempt(call('answer', { id, allows }).then(() => announce(allows ? 'Approved' : 'Denied')));
+    await attempt(call('answer', { id, allows }).then(() => announce(allows ? t('approved') : t('denied'))));
     onanswered();
   }
 </script>
@@ -46,24 +47,30 @@ Nothing can be approved before all of it is shown, nor by a click that was meant
   </div>
 </div>
 <div class="row">
-  {#if isCut}<button class="link" data-stop onclick={() => (isUnfolded = true)}>Show all of it</button>{/if}
+  {#if isCut}<button class="link" data-stop onclick={() => (isUnfolded = true)}>{t('show-whole-request')}</button>{/if}
   {#if approval}
     {const { id, tool } = $derived(approval)}
-    <span class="detail clip grow">{isCut ? '' : `Allow ${tool} once?`}</span>
-    <button class="button" data-stop disabled={!isArmed} aria-label="Deny {title}" onclick={() => answer(id, false)}>
-      Deny
+    <span class="detail clip grow">{isCut ? '' : t('allow-once', { tool })}</span>
+    <button
+      class="button"
+      data-stop
+      disabled={!isArmed}
+      aria-label={t('deny-chat', { title })}
+      onclick={() => answer(id, false)}
+    >
+      {t('deny')}
     </button>
     <button
       class="button primary"
       data-stop
       disabled={!isArmed || isCut}
-      aria-label="Approve {title}"
+      aria-label={t('approve-chat', { title })}
       onclick={() => answer(id, true)}
     >
-      Approve
+      {t('approve')}
     </button>
   {:else}
-    <span class="detail grow figure">Answer in its terminal</span>
+    <span class="detail grow figure">{t('answer-in-terminal')}</span>
   {/if}
 </div>
 

@@ -1,6 +1,8 @@
 <!-- @component New code of one chat that another's change breaks. -->
 <script lang="ts">
+  import { reworded } from '../lib/engine';
   import { baseName, dotted } from '../lib/format';
+  import { t } from '../lib/messages';
   import { speaker } from '../lib/status';
   import type { ChatBreak } from '../lib/types';
   import Badge from './Badge.svelte';
@@ -8,14 +10,19 @@
   import Path from './Path.svelte';
 
   const { broken }: { broken: ChatBreak } = $props();
-  const who = $derived(`Used by ${speaker(broken.chat_id)}, changed by ${speaker(broken.by)}`);
+  const who = $derived(t('break-who', { user: speaker(broken.chat_id), changer: speaker(broken.by) }));
 </script>
 
 <div>
   <h3 class="row">
     <Path path="{broken.file}:{broken.line}" />
-    <Badge tone={broken.level === 'act' ? 'act' : 'watch'} text={broken.same_checkout ? 'Broken' : 'Will break'} />
+    <Badge
+      tone={broken.level === 'act' ? 'act' : 'watch'}
+      text={broken.same_checkout ? t('broken') : t('will-break')}
+    />
   </h3>
-  <p class="wrap"><Code text={`\`${broken.name}\` from ${broken.defined_in} ${broken.what}.`} /></p>
+  <p class="wrap">
+    <Code text={t('break-what', { name: broken.name, file: broken.defined_in, what: reworded(broken.what) })} />
+  </p>
   <p class="detail wrap">{dotted(who, baseName(broken.repo), broken.branches.join(', '))}</p>
 </div>

@@ -2,19 +2,24 @@
 <script lang="ts" generics="T">
   import type { Snippet } from 'svelte';
 
-  import { count } from '../lib/format';
-
   const AT_A_TIME = 50;
 
-  const { items, first, noun, children }: { items: T[]; first: number; noun: string; children: Snippet<[T[]]> } =
-    $props();
+  interface Props {
+    items: T[];
+    first: number;
+    /** Words the link for so many that are left. */
+    rest: (count: number) => string;
+    children: Snippet<[T[]]>;
+  }
+
+  const { items, first, rest, children }: Props = $props();
   let more = $state(0);
   const left = $derived(items.length - first - more);
 </script>
 
 {@render children(items.slice(0, first + more))}
 {#if left > 0}
-  <button type="button" class="link" onclick={() => (more += AT_A_TIME)}>{count(left, `more ${noun}`)}</button>
+  <button type="button" class="link" onclick={() => (more += AT_A_TIME)}>{rest(left)}</button>
 {/if}
 
 <style>

@@ -1,4 +1,4 @@
-<!-- @component A sentence of the engine's, in which backticks mark names. Nothing else in it is markup. -->
+<!-- @component A sentence in which backticks mark names. Nothing else in it is markup. -->
 <script lang="ts">
   const { text }: { text: string } = $props();
 </script>

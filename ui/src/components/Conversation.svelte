@@ -4,8 +4,11 @@
   import Clock from '@lucide/svelte/icons/clock';
 
   import { clockTime } from '../lib/format';
+  import { strong } from '../lib/marks';
+  import { t } from '../lib/messages';
   import { speaker, withTitles } from '../lib/status';
   import type { OverlapMessage } from '../lib/types';
+  import Marked from './Marked.svelte';
 
   interface Props {
     messages: OverlapMessage[];
@@ -16,14 +19,16 @@
   const { messages, brief = false }: Props = $props();
 </script>
 
-<ol class={['stack', { brief }]} aria-label="Conversation">
+<ol class={['stack', { brief }]} aria-label={t('conversation')}>
   {#each messages as message, at (at)}
     <li>
       <div class="row detail">
-        <span class="clip grow"><strong>{speaker(message.from)}</strong> to {speaker(message.to)}</span>
+        <span class="clip grow">
+          <Marked text={t('from-to', { from: strong(speaker(message.from)), to: speaker(message.to) })} />
+        </span>
         <span class="figure">{clockTime(message.at)}</span>
         <span class="delivery row">
-          {#if message.delivered_at === null}<Clock />Queued{:else}<Check />Delivered{/if}
+          {#if message.delivered_at === null}<Clock />{t('queued')}{:else}<Check />{t('delivered')}{/if}
         </span>
       </div>
       <p class="wrap">{withTitles(message.text)}</p>
@@ -36,8 +41,7 @@
     padding-left: 9px;
     border-left: 2px solid var(--outline);
   }
-
-  strong {
+  li :global(strong) {
     color: var(--text);
   }
 

@@ -9,6 +9,7 @@ If the action fails, the dialog stays and says why. It never closes while the ac
 
   import { asApiError, call, on } from '../lib/backend';
   import { remover } from '../lib/dialogs';
+  import { t } from '../lib/messages';
   import { announce } from '../lib/notices.svelte';
   import type { ApiError } from '../lib/types';
   import Problem from './Problem.svelte';
@@ -65,7 +66,7 @@ If the action fails, the dialog stays and says why. It never closes while the ac
   }
 
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key !== 'Escape' || event.isComposing) return;
+    if (event.key !== 'Escape') return;
     event.preventDefault();
     event.stopPropagation();
     cancel();
@@ -116,13 +117,13 @@ If the action fails, the dialog stays and says why. It never closes while the ac
     {#if error}<Problem {error} />{/if}
     <footer class="row">
       {#if phase === 'discarding'}
-        <strong class="grow" role="alert">Discard what you wrote?</strong>
-        <button type="button" class="button" onclick={close}>Discard</button>
-        <button type="button" class="button primary" onclick={cancel}>Keep editing</button>
+        <strong class="grow" role="alert">{t('discard-question')}</strong>
+        <button type="button" class="button" onclick={close}>{t('discard')}</button>
+        <button type="button" class="button primary" onclick={cancel}>{t('keep-editing')}</button>
       {:else}
-        {#if isBusy}<span class="muted grow" role="status">Working…</span>{/if}
+        {#if isBusy}<span class="muted grow" role="status">{t('busy')}</span>{/if}
         {#if !isDone}<button type="button" class="button" disabled={phase === 'acting'} onclick={cancel}>
-            Cancel
+            {t('cancel')}
           </button>{/if}
         <button class={['button', destroys ? 'danger' : 'primary']} disabled={isBusy || !ready}>{verb}</button>
       {/if}

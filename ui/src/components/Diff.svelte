@@ -1,7 +1,7 @@
 <!-- @component A unified diff. A long one shows its start until the person asks for the rest. -->
 <script lang="ts">
   import { diffRows } from '../lib/diff';
-  import { count } from '../lib/format';
+  import { t } from '../lib/messages';
 
   const SIGNS = { added: '+', removed: '−', same: '' };
   const ROWS_AT_A_TIME = 300;
@@ -23,11 +23,11 @@
       </div>
     {/if}
   {:else}
-    <p class="muted">An empty file</p>
+    <p class="muted">{t('empty-file')}</p>
   {/each}
   {#if rows.length > shown}
     <button type="button" class="link" onclick={() => (shown += ROWS_AT_A_TIME)}>
-      Show more ({count(rows.length - shown, 'line')} left)
+      {t('more-lines', { count: rows.length - shown })}
     </button>
   {/if}
 </div>

@@ -3,7 +3,9 @@
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
 
   import { tilde } from '../lib/about';
+  import { reworded, rewordedList } from '../lib/engine';
   import { sentence, withoutFlags } from '../lib/format';
+  import { t } from '../lib/messages';
   import { rootTitle } from '../lib/status';
   import type { RootReport } from '../lib/types';
   import Diff from './Diff.svelte';
@@ -25,14 +27,16 @@
             <summary class="row pressable">
               <ChevronRight />
               <span class="grow"><Path path={tilde(path)} /></span>
-              <span class="detail figure">{sentence(what)}</span>
+              <span class="detail figure">{sentence(rewordedList(what))}</span>
             </summary>
             <Diff {diff} />
           </details>
         {/each}
       </div>
     {:else if report.problems.length === 0}
-      <p class="muted"><Prose text={withoutFlags(report.reason ?? 'Nothing to change')} /></p>
+      <p class="muted">
+        <Prose text={report.reason ? reworded(withoutFlags(report.reason)) : t('nothing-to-change')} />
+      </p>
     {/if}
   </section>
 {/each}

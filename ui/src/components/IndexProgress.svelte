@@ -1,12 +1,12 @@
 <script lang="ts">
-  import { count } from '../lib/format';
+  import { t } from '../lib/messages';
   import type { IndexProgress } from '../lib/types';
 
   const { progress }: { progress: IndexProgress } = $props();
 </script>
 
 <label class="stack detail">
-  <span>Indexing {progress.files_done.toLocaleString('en-US')} of {count(progress.files, 'file')}</span>
+  <span>{t('indexing-files', { done: progress.files_done, count: progress.files })}</span>
   <progress value={progress.bytes_done} max={progress.bytes || 1}></progress>
 </label>
 

@@ -2,6 +2,7 @@
 <script lang="ts" generics="T">
   import type { Snippet } from 'svelte';
 
+  import { t } from '../lib/messages';
   import type { Query } from '../lib/query.svelte';
   import Problem from './Problem.svelte';
 
@@ -12,7 +13,7 @@
   <div class="failed">
     <Problem error={query.error}>
       {#if query.error.kind === 'failed'}
-        <button type="button" class="button" onclick={() => query.refresh()}>Try again</button>
+        <button type="button" class="button" onclick={() => query.refresh()}>{t('try-again')}</button>
       {/if}
     </Problem>
   </div>

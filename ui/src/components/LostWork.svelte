@@ -3,7 +3,8 @@
   import { tilde } from '../lib/about';
   import { call } from '../lib/backend';
   import { now } from '../lib/clock.svelte';
-  import { ago, count, sentence } from '../lib/format';
+  import { ago, inList, sentence } from '../lib/format';
+  import { t } from '../lib/messages';
   import { announce, attempt } from '../lib/notices.svelte';
   import { isClean, restoredSentence, spelledCause, whoseWork } from '../lib/recovery';
   import { speaker, titleOf } from '../lib/status';
@@ -24,7 +25,7 @@
 
   const { lost, sessions, onreview, onsettled }: Props = $props();
   const work = $derived(whoseWork(lost));
-  const doer = $derived(lost.by ? `“${speaker(lost.by)}” with ` : '');
+  const cause = $derived(spelledCause(lost.cause));
   const titles = $derived(sessions.filter((chat) => lost.chats.includes(chat.id)).map(titleOf));
   const unnamed = $derived(lost.files.length - NAMED_FILES);
   let busy = $state(false);
@@ -37,7 +38,7 @@
 
   async function dismiss(id: number): Promise<void> {
     await call('dismiss_snapshot', { id });
-    announce('Dismissed. Its snapshot stays in Now.');
+    announce(t('loss-dismissed'));
   }
 
   async function settle(action: (snapshot: number) => Promise<void>): Promise<void> {
@@ -51,30 +52,38 @@
 <div class="stack">
   <div class="row">
     <div class="grow">
-      <h3 class="row"><span class="clip">{sentence(work)}</span><Badge tone="act" text="Lost" /></h3>
+      <h3 class="row"><span class="clip">{sentence(work)}</span><Badge tone="act" text={t('lost')} /></h3>
       <p class="detail wrap">
-        <Prose text="Removed by {doer}{spelledCause(lost.cause)}" />
+        <Prose text={lost.by ? t('removed-by-chat', { chat: speaker(lost.by), cause }) : t('removed-by', { cause })} />
       </p>
     </div>
     <button
       class="button primary"
       data-stop
-      aria-label="Restore {work}"
+      aria-label={t('restore-work', { work })}
       disabled={busy}
       onclick={() => settle(restore)}
     >
-      Restore
+      {t('restore')}
     </button>
   </div>
   <div class="what">
     {#each lost.files.slice(0, NAMED_FILES) as file (file)}<Path path={tilde(file)} />{/each}
-    {#if unnamed > 0}<p class="muted">and {count(unnamed, 'more file')}</p>{/if}
-    {#if titles.length > 0}<p class="muted clip" title={titles.join('\n')}>From “{titles.join('”, “')}”</p>{/if}
+    {#if unnamed > 0}<p class="muted">{t('and-more-files', { count: unnamed })}</p>{/if}
+    {#if titles.length > 0}<p class="muted clip" title={titles.join('\n')}>
+        {t('from-chats', { titles: inList(titles.map((text) => t('quoted', { text }))) })}
+      </p>{/if}
   </div>
   <footer class="row">
-    <button class="link" data-stop onclick={() => onreview(lost.snapshot)}>See the diff</button>
-    <button class="link" data-stop aria-label="Dismiss {work}" disabled={busy} onclick={() => settle(dismiss)}>
-      Dismiss
+    <button class="link" data-stop onclick={() => onreview(lost.snapshot)}>{t('see-diff')}</button>
+    <button
+      class="link"
+      data-stop
+      aria-label={t('dismiss-work', { work })}
+      disabled={busy}
+      onclick={() => settle(dismiss)}
+    >
+      {t('dismiss')}
     </button>
     <span class="detail figure grow">{ago(lost.at, now())}</span>
   </footer>

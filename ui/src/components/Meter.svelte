@@ -1,5 +1,7 @@
 <!-- @component How much of one of a plan's windows is used. -->
 <script lang="ts">
+  import { windowName } from '../lib/limits';
+  import { t } from '../lib/messages';
   import { rootTitle } from '../lib/status';
   import type { Limit } from '../lib/types';
 
@@ -9,7 +11,7 @@
 <span
   class="meter {limit.pressure}"
   role="meter"
-  aria-label="{rootTitle(limit)}, {limit.window}"
+  aria-label={t('limit-meter', { root: rootTitle(limit), window: windowName(limit) })}
   aria-valuenow={limit.used_percent}
   aria-valuemin="0"
   aria-valuemax="100"

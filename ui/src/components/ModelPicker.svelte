@@ -1,11 +1,24 @@
 <!-- @component The providers with what each costs. The chosen one opens to ask for what it needs. -->
 <script lang="ts">
   import { call } from '../lib/backend';
+  import { reworded } from '../lib/engine';
+  import { t } from '../lib/messages';
   import type { ModelDraft } from '../lib/model.svelte';
   import { Query } from '../lib/query.svelte';
+  import type { ModelProvider } from '../lib/types';
   import Badge from './Badge.svelte';
   import Loaded from './Loaded.svelte';
   import ModelFields from './ModelFields.svelte';
+
+  const PROVIDERS: Record<ModelProvider, string> = {
+    claude: t('provider-claude'),
+    chatgpt: t('provider-chatgpt'),
+    anthropic: t('provider-anthropic'),
+    openai: t('provider-openai'),
+    openrouter: t('provider-openrouter'),
+    local: t('provider-local'),
+    custom: t('provider-custom'),
+  };
 
   interface Props {
     draft: ModelDraft;
@@ -27,12 +40,12 @@
 
 <Loaded query={offers}>
   {#snippet children(list)}
-    <div class="card divided" role="radiogroup" aria-label="Provider">
+    <div class="card divided" role="radiogroup" aria-label={t('provider')}>
       {#if keep}{@render choice(keep.title, keep.cost, !draft.offer, () => draft.pick(undefined))}{/if}
       {#each list as offer (offer.provider)}
         {const isChosen = $derived(offer.provider === draft.offer?.provider)}
-        {const found = $derived(offer.is_at_hand ? (offer.needs_key ? 'Key found' : 'Installed') : undefined)}
-        {@render choice(offer.title, offer.cost, isChosen, () => draft.pick(offer), found)}
+        {const found = $derived(offer.is_at_hand ? (offer.needs_key ? t('key-found') : t('installed')) : undefined)}
+        {@render choice(PROVIDERS[offer.provider], reworded(offer.cost), isChosen, () => draft.pick(offer), found)}
         {#if isChosen}<ModelFields {offer} {draft} />{/if}
       {/each}
     </div>

@@ -2,7 +2,8 @@
 <script lang="ts">
   import { call } from '../lib/backend';
   import { now } from '../lib/clock.svelte';
-  import { length } from '../lib/format';
+  import { length, sentence } from '../lib/format';
+  import { t } from '../lib/messages';
   import { announce, attempt } from '../lib/notices.svelte';
   import { isStopped, titleOf } from '../lib/status';
   import { AGENT_TITLES, type Agent, type Approval, type Session } from '../lib/types';
@@ -16,7 +17,7 @@
 
   async function continueIn(agent: Agent): Promise<void> {
     const started = call('continue_chat', { chat: chat.id, agent });
-    await attempt(started.then(() => announce(`Started ${AGENT_TITLES[agent]} on a handoff`)));
+    await attempt(started.then(() => announce(t('continued-in', { agent: AGENT_TITLES[agent] }))));
   }
 </script>
 
@@ -26,9 +27,11 @@
   </div>
 {:else if chat.limited && isStopped(chat)}
   <div class="needs onward row">
-    <span class="detail grow">Resets in {length(chat.limited.until - now())}</span>
+    <span class="detail grow">{sentence(t('resets-in', { length: length(chat.limited.until - now()) }))}</span>
     {#each chat.limited.continue_in.slice(0, MOST_AGENTS) as agent (agent)}
-      <button class="link" data-stop onclick={() => continueIn(agent)}>Continue in {AGENT_TITLES[agent]}…</button>
+      <button class="link" data-stop onclick={() => continueIn(agent)}>
+        {t('continue-in', { agent: AGENT_TITLES[agent] })}
+      </button>
     {/each}
   </div>
 {/if}

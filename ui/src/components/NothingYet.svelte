@@ -5,6 +5,7 @@
   import type { ComponentProps } from 'svelte';
 
   import { call } from '../lib/backend';
+  import { t } from '../lib/messages';
   import { progressQuery, rootsQuery } from '../lib/queries';
   import Empty from './Empty.svelte';
   import IndexProgress from './IndexProgress.svelte';
@@ -16,7 +17,7 @@
 </script>
 
 {#if progress.value}
-  <Empty icon={Hourglass} title="Reading your chats" text="The newest come first. You can carry on meanwhile.">
+  <Empty icon={Hourglass} title={t('reading-chats')} text={t('reading-chats-text')}>
     <IndexProgress progress={progress.value} />
   </Empty>
 {:else}
@@ -25,12 +26,8 @@
       {#if rows.some((root) => root.connected)}
         <Empty {...otherwise} />
       {:else}
-        <Empty
-          icon={Plug}
-          title="No agent is connected"
-          text="Once your agents are connected, Recall keeps them from overwriting each other’s work."
-        >
-          <button class="button primary" data-stop onclick={() => call('open_setup')}>Set up Recall</button>
+        <Empty icon={Plug} title={t('unconnected')} text={t('unconnected-text')}>
+          <button class="button primary" data-stop onclick={() => call('open_setup')}>{t('set-up-recall')}</button>
         </Empty>
       {/if}
     {/snippet}

@@ -2,6 +2,7 @@
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
 
+  import { t } from '../lib/messages';
   import { dismiss, notice } from '../lib/notices.svelte';
   import Problem from './Problem.svelte';
   import Prose from './Prose.svelte';
@@ -14,7 +15,7 @@
   {#if notice.error}
     <div class="floating">
       <Problem error={notice.error}>
-        <button class="button quiet" aria-label="Dismiss" onclick={dismiss}><X /></button>
+        <button class="button quiet" aria-label={t('dismiss')} onclick={dismiss}><X /></button>
       </Problem>
     </div>
   {:else if notice.done}

@@ -1,7 +1,8 @@
 <!-- @component The file that chats share, how bad that is, and Resolve, which turns into the time of sending. -->
 <script lang="ts">
   import { call } from '../lib/backend';
-  import { baseName, clockTime, count, dotted } from '../lib/format';
+  import { baseName, clockTime, dotted, together } from '../lib/format';
+  import { t } from '../lib/messages';
   import { announce, attempt } from '../lib/notices.svelte';
   import { SITUATIONS, speaker } from '../lib/status';
   import type { Overlap } from '../lib/types';
@@ -9,12 +10,12 @@
   import Path from './Path.svelte';
 
   const { overlap, onresolved }: { overlap: Overlap; onresolved: () => void } = $props();
-  const chats = $derived(overlap.sessions.map(speaker).join(' and '));
+  const chats = $derived(together(overlap.sessions.map(speaker)));
 
   async function resolve(): Promise<void> {
     const resolved = await attempt(call('resolve', { repo: overlap.repo, file: overlap.file }));
     if (resolved?.reason) announce(resolved.reason);
-    else if (resolved?.asleep) announce(`Sent. It waits for ${count(resolved.asleep, 'chat')} that cannot be woken.`);
+    else if (resolved?.asleep) announce(t('resolve-asleep', { count: resolved.asleep }));
     onresolved();
   }
 </script>
@@ -31,13 +32,13 @@
     <button
       class={['button', { primary: overlap.conflict }]}
       data-stop
-      aria-label="Resolve {overlap.file}"
-      title="Ask these chats to settle who goes first"
+      aria-label={t('resolve-file', { file: overlap.file })}
+      title={t('resolve-hint')}
       onclick={resolve}
     >
-      Resolve
+      {t('resolve')}
     </button>
   {:else}
-    <span class="detail figure" role="status">Sent at {clockTime(overlap.sent_at)}</span>
+    <span class="detail figure" role="status">{t('resolve-sent-at', { time: clockTime(overlap.sent_at) })}</span>
   {/if}
 </div>

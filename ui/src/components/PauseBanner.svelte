@@ -2,6 +2,7 @@
 <script lang="ts">
   import { call } from '../lib/backend';
   import { timeOrDate } from '../lib/format';
+  import { t } from '../lib/messages';
   import type { Query } from '../lib/query.svelte';
   import type { Glance } from '../lib/types';
 
@@ -11,9 +12,11 @@
 {#if glance.value?.paused}
   {const until = $derived(glance.value.paused_until)}
   <div class="paused" role="status">
-    <strong>Paused{until ? ` until ${timeOrDate(until, glance.value.status.generated_at)}` : ''}</strong>
-    <p class="detail">Chats are not being stored.</p>
-    <button class="link" onclick={() => glance.after(call('unpause'))}>Resume</button>
+    <strong>
+      {until ? t('paused-until', { time: timeOrDate(until, glance.value.status.generated_at) }) : t('paused')}
+    </strong>
+    <p class="detail">{t('paused-text')}</p>
+    <button class="link" onclick={() => glance.after(call('unpause'))}>{t('unpause')}</button>
   </div>
 {/if}
 

@@ -1,7 +1,8 @@
 <!-- @component The rule presets, in plain words. -->
 <script lang="ts">
+  import { t } from '../lib/messages';
   import type { Preset, PresetChoice } from '../lib/types';
-  import { PRESET_NAMES } from '../lib/wording';
+  import { PRESET_NAMES, PRESET_TEXTS } from '../lib/wording';
 
   interface Props {
     presets: PresetChoice[];
@@ -12,13 +13,15 @@
   const { presets, chosen, choose }: Props = $props();
 </script>
 
-<div class="card divided" role="radiogroup" aria-label="Preset">
-  {#each presets as { name, description } (name)}
+<div class="card divided" role="radiogroup" aria-label={t('preset')}>
+  {#each presets as { name } (name)}
     <label class="row pressable">
       <input type="radio" name="preset" checked={name === chosen} onchange={() => choose(name)} />
       <span class="grow">
-        <span class="name">{PRESET_NAMES[name]}{name === 'recommended' ? ' (recommended)' : ''}</span>
-        <span class="detail">{description}</span>
+        <span class="name">
+          {name === 'recommended' ? t('preset-recommended', { name: PRESET_NAMES[name] }) : PRESET_NAMES[name]}
+        </span>
+        <span class="detail">{PRESET_TEXTS[name]}</span>
       </span>
     </label>
   {/each}

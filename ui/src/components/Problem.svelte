@@ -3,19 +3,20 @@
   import CircleAlert from '@lucide/svelte/icons/circle-alert';
   import type { Snippet } from 'svelte';
 
+  import { reworded } from '../lib/engine';
   import { withoutFlags } from '../lib/format';
   import { withTitles } from '../lib/status';
   import type { ApiError } from '../lib/types';
   import Prose from './Prose.svelte';
 
   const { error, children }: { error: Omit<ApiError, 'kind'>; children?: Snippet } = $props();
-  const hint = $derived(withoutFlags(error.hint ?? ''));
+  const hint = $derived(reworded(withoutFlags(error.hint ?? '')));
 </script>
 
 <div class="problem" role="alert">
   <CircleAlert />
   <div class="grow wrap">
-    <strong><Prose text={withTitles(error.message)} /></strong>
+    <strong><Prose text={reworded(withTitles(error.message))} /></strong>
     {#if error.cause}<p><Prose text={withTitles(error.cause)} /></p>{/if}
     {#if hint}<p class="muted"><Prose text={hint} /></p>{/if}
   </div>

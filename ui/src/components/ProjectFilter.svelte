@@ -2,6 +2,7 @@
 <script lang="ts">
   import { tilde } from '../lib/about';
   import { baseName } from '../lib/format';
+  import { t } from '../lib/messages';
   import { placeOf } from '../lib/status';
   import type { Session } from '../lib/types';
 
@@ -20,8 +21,8 @@
 </script>
 
 {#if places.length > 1}
-  <select aria-label="Project" bind:value={chosen}>
-    <option value="">All projects</option>
+  <select aria-label={t('project')} bind:value={chosen}>
+    <option value="">{t('all-projects')}</option>
     {#each places as place (place)}<option value={place}>{name(place)}</option>{/each}
   </select>
 {/if}

@@ -2,6 +2,7 @@
   import Reply from '@lucide/svelte/icons/reply';
 
   import { ask } from '../lib/dialogs';
+  import { t } from '../lib/messages';
   import { titleOf } from '../lib/status';
   import type { Session } from '../lib/types';
   import ReplyDialog from './ReplyDialog.svelte';
@@ -13,8 +14,8 @@
 <button
   class="button quiet"
   style:visibility={chat.arrival ? undefined : 'hidden'}
-  aria-label="Reply to {titleOf(chat)}"
-  title="Reply"
+  aria-label={t('reply-to', { title: titleOf(chat) })}
+  title={t('reply')}
   onclick={() => ask(ReplyDialog, { chat })}
 >
   <Reply />

@@ -4,6 +4,8 @@
 
   import { tilde } from '../lib/about';
   import { call } from '../lib/backend';
+  import { strong } from '../lib/marks';
+  import { t } from '../lib/messages';
   import { Query } from '../lib/query.svelte';
   import { isWritten, outcomeOf, restoredSentence } from '../lib/recovery';
   import type { KeptId, SnapshotDiff } from '../lib/types';
@@ -12,6 +14,7 @@
   import Dialog from './Dialog.svelte';
   import FileDiff from './FileDiff.svelte';
   import Loaded from './Loaded.svelte';
+  import Marked from './Marked.svelte';
 
   interface Props {
     title?: string;
@@ -21,7 +24,7 @@
     children?: Snippet;
   }
 
-  const { title = 'Restore this work?', id, onrestored, children }: Props = $props();
+  const { title = t('restore-question'), id, onrestored, children }: Props = $props();
   const query = new Query(['live'], async () => (id === undefined ? null : planOf(id)));
   const plan = $derived(query.value?.id === id ? query.value : null);
   const replaces = $derived(Boolean(plan?.files.some((file) => file.outcome === 'replaces')));
@@ -35,7 +38,7 @@
   }
 
   async function restore(): Promise<string> {
-    if (!plan) throw new Error('Nothing is chosen');
+    if (!plan) throw new Error(t('restore-nothing-chosen'));
     const restored = await call('restore_snapshot', { id: plan.id, options: { dry_run: false, force: replaces } });
     onrestored?.();
     return restoredSentence(restored);
@@ -44,7 +47,7 @@
 
 <Dialog
   {title}
-  verb={replaces ? 'Replace newer work' : 'Restore'}
+  verb={replaces ? t('replace-newer') : t('restore')}
   destroys={replaces || plan?.files.some((file) => file.deletes)}
   ready={Boolean(plan?.files.some(isWritten))}
   prepare={() => query.confirm()}
@@ -55,11 +58,11 @@
     {#if plan}
       {#if plan.taken_on}
         <p class="caution wrap">
-          This work was on <strong>{plan.taken_on}</strong>, and another branch is checked out now.
+          <Marked text={t('restore-other-branch', { branch: strong(plan.taken_on) })} />
         </p>
       {/if}
-      {#if replaces}<p class="muted">The newer work goes into a snapshot of its own first.</p>{/if}
-      <Capped items={plan.files} first={20} noun="file">
+      {#if replaces}<p class="muted">{t('replace-newer-text')}</p>{/if}
+      <Capped items={plan.files} first={20} rest={(count) => t('more-files', { count })}>
         {#snippet children(files)}
           {#each files as file (file.path)}
             <FileDiff path={tilde(file.path)} diff={file.diff}><Badge {...outcomeOf(file)} /></FileDiff>

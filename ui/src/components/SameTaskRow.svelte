@@ -1,6 +1,7 @@
 <!-- @component Two live chats that seem to do the same job. -->
 <script lang="ts">
-  import { baseName } from '../lib/format';
+  import { baseName, together } from '../lib/format';
+  import { t } from '../lib/messages';
   import { speaker } from '../lib/status';
   import type { SameTask } from '../lib/types';
   import Badge from './Badge.svelte';
@@ -10,8 +11,8 @@
 
 <div>
   <h3 class="row">
-    <span class="clip">One task twice in {baseName(same.repo)}</span>
-    <Badge tone="watch" text={same.same === 'ticket' ? 'Same ticket' : 'Same request'} />
+    <span class="clip">{t('same-task-in', { repo: baseName(same.repo) })}</span>
+    <Badge tone="watch" text={same.same === 'ticket' ? t('same-ticket') : t('same-request')} />
   </h3>
-  <p class="detail wrap">{same.sessions.map(speaker).join(' and ')}</p>
+  <p class="detail wrap">{together(same.sessions.map(speaker))}</p>
 </div>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Search from '@lucide/svelte/icons/search';
   import type { HTMLInputAttributes } from 'svelte/elements';
+  import { t } from '../lib/messages';
 
   let { value = $bindable(), ...attributes }: { value: string } & HTMLInputAttributes = $props();
   let input: HTMLInputElement;
@@ -17,8 +18,8 @@
     bind:this={input}
     bind:value
     class="grow"
-    aria-label="Search chats"
-    placeholder="Search chats"
+    aria-label={t('search-chats')}
+    placeholder={t('search-chats')}
     autocomplete="off"
     spellcheck="false"
     {...attributes}

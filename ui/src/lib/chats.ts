@@ -1,8 +1,10 @@
 // Finds chats, for the popover and the main window.
 import { call } from './backend';
 import { now } from './clock.svelte';
-import { ago, dotted, withoutFlags } from './format';
+import { reworded } from './engine';
+import { ago, dotted, inList, sentences, withoutFlags } from './format';
 import { literal } from './matches';
+import { t } from './messages';
 import { AGENT_TITLES, type Agent, type FateKind, type FoundChat } from './types';
 
 /** An empty string leaves that filter off. */
@@ -19,9 +21,9 @@ export const NO_FILTERS: Filters = { agent: '', project: '', since: '' };
 
 /** What has become of a chat's changes. */
 export const FATES: Record<FateKind, string> = {
-  reverted: 'Reverted',
-  never_landed: 'Never landed',
-  rewritten: 'Since rewritten',
+  reverted: t('fate-reverted'),
+  never_landed: t('fate-never-landed'),
+  rewritten: t('fate-rewritten'),
 };
 
 /** With no query, the newest chats. An `exact` search reads all tool output too, and is slow. */
@@ -35,13 +37,12 @@ export async function findChats(
   const request = { query, mode: query ? 'words' : 'latest', as_you_type: true, limit, ...filters } as const;
   const asPattern = exact && query ? ({ query: `(?i)${literal(query)}`, mode: 'regex' } as const) : {};
   const { chats, corrections, notices } = await call('search', { query: { ...request, ...asPattern } });
-  const corrected = corrections.map(({ typed, used }) => `“${used}” in place of “${typed}”`).join(', ');
+  const corrected = inList(corrections.map(({ typed, used }) => t('correction', { used, typed })));
+  const advice = notices.map((notice) => withoutFlags(notice.replace(/^No chat matches\. /, '')).replace(/\.?$/, '.'));
   return {
     chats: query ? chats : chats.map((chat) => ({ ...chat, snippet: '' })),
-    notice: corrected ? `Searched for ${corrected}` : undefined,
-    advice: notices
-      .map((notice) => withoutFlags(notice.replace(/^No chat matches\. /, '')).replace(/\.?$/, '.'))
-      .join(' '),
+    notice: corrected ? t('searched-for', { corrections: corrected }) : undefined,
+    advice: sentences(...advice.map(reworded)),
   };
 }
 
@@ -50,7 +51,7 @@ export function origin(chat: FoundChat): string {
     AGENT_TITLES[chat.agent],
     ago(chat.updated_at, now()),
     chat.project,
-    chat.machine && `on ${chat.machine}`,
+    chat.machine && t('on-machine', { machine: chat.machine }),
     chat.fate && FATES[chat.fate.kind].toLowerCase(),
   );
 }

@@ -1,50 +1,54 @@
 // Numbers, times and names as people read them. Times are Unix seconds.
 
-const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
-const COMPACT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+import { language, t } from './messages';
+
+const DOLLARS = new Intl.NumberFormat(language, {
+  style: 'currency',
+  currency: 'USD',
+  currencyDisplay: 'narrowSymbol',
+});
+const LIST = new Intl.ListFormat(language, { style: 'narrow' });
+const COMPACT = new Intl.NumberFormat(language, { notation: 'compact', maximumFractionDigits: 1 });
 
 /** A cost too small to round to a cent is still not free. */
 export function dollars(usd: number): string {
-  return usd > 0 && usd < 0.005 ? '<$0.01' : DOLLARS.format(usd);
+  return usd > 0 && usd < 0.005 ? `<${DOLLARS.format(0.01)}` : DOLLARS.format(usd);
 }
 
 export function compact(number: number): string {
   return COMPACT.format(number);
 }
 
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
-}
-
 export function ago(at: number, now: number): string {
   const minutes = Math.floor((now - at) / 60);
-  if (minutes < 1) return 'just now';
-  if (minutes < 60) return `${minutes} min ago`;
-  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h ago`;
-  if (minutes < 7 * 24 * 60) return `${Math.floor(minutes / (24 * 60))} d ago`;
+  if (minutes < 1) return t('just-now');
+  if (minutes < 60) return t('minutes-ago', { count: minutes });
+  if (minutes < 24 * 60) return t('hours-ago', { count: Math.floor(minutes / 60) });
+  if (minutes < 7 * 24 * 60) return t('days-ago', { count: Math.floor(minutes / (24 * 60)) });
   const date = new Date(at * 1000);
   const year = date.getFullYear() === new Date(now * 1000).getFullYear() ? undefined : 'numeric';
-  return date.toLocaleDateString('en', { year, month: 'short', day: 'numeric' });
+  return date.toLocaleDateString(language, { year, month: 'short', day: 'numeric' });
 }
 
 /** So many seconds in their two largest units. */
 export function length(seconds: number): string {
   const all = Math.max(1, Math.floor(seconds / 60));
   const [days, hours, minutes] = [Math.floor(all / 1440), Math.floor(all / 60) % 24, all % 60];
-  const parts = days > 0 ? [`${days} d`, hours && `${hours} h`] : [hours && `${hours} h`, minutes && `${minutes} min`];
-  return parts.filter(Boolean).join(' ');
+  if (days > 0) return t('length-days', { days, hours });
+  return hours > 0 ? t('length-hours', { hours, minutes }) : t('length-minutes', { minutes });
 }
 
 export function clockTime(at: number): string {
-  return new Date(at * 1000).toLocaleTimeString('en', { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+  return new Date(at * 1000).toLocaleTimeString(language, { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
 }
 
 export function dateAndTime(at: number): string {
-  return `${new Date(at * 1000).toLocaleDateString('en', { dateStyle: 'medium' })}, ${clockTime(at)}`;
+  const date = new Date(at * 1000).toLocaleDateString(language, { dateStyle: 'medium' });
+  return t('date-and-time', { date, time: clockTime(at) });
 }
 
 export function monthAndDay(at: number): string {
-  return new Date(at * 1000).toLocaleDateString('en', { month: 'short', day: 'numeric' });
+  return new Date(at * 1000).toLocaleDateString(language, { month: 'short', day: 'numeric' });
 }
 
 /** The time alone, if it is today's. */
@@ -81,6 +85,29 @@ export function sentence(text: string): string {
 /** The parts that are there, with dots between them. */
 export function dotted(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(' · ');
+}
+
+/** The sentences that are there, one after the other. */
+export function sentences(...parts: (string | false | null | undefined)[]): string {
+  return chained(parts, (first, second) => t('two-sentences', { first, second }));
+}
+
+/** `a, b, c` */
+export function inList(items: string[]): string {
+  return LIST.format(items);
+}
+
+/** `a and b` */
+export function together(names: string[]): string {
+  return chained(names, (first, second) => t('both', { first, second }));
+}
+
+function chained(
+  parts: (string | false | null | undefined)[],
+  join: (first: string, second: string) => string,
+): string {
+  const [first = '', ...rest] = parts.flatMap((part) => part || []);
+  return rest.reduce(join, first);
 }
 
 /** The engine's advice without what it says of flags, which a window has none of. A whole command to run stays. */

@@ -1,4 +1,12 @@
-// Moving through a list from the search field above it, as launchers do.
+// Keys that every window treats alike.
+
+/** What a key's code is while an input method has it. */
+const TAKEN = 229;
+
+/** Keeps the Enter or Escape that ends an input method's word from the page. WebKit sends it after the composition. */
+export function leaveToInputMethod(event: KeyboardEvent): void {
+  if (event.isComposing || event.keyCode === TAKEN) event.stopImmediatePropagation();
+}
 
 /**
  * Up and Down move the focus through the `data-stop` elements, Enter in the field opens the first result,
@@ -8,7 +16,7 @@ export function steer(event: KeyboardEvent, within: HTMLElement, settled?: () =>
   const field = within.querySelector('input');
   const stops = [...within.querySelectorAll<HTMLElement>('[data-stop]')];
   const { activeElement } = document;
-  if (event.isComposing || activeElement instanceof HTMLSelectElement) return;
+  if (activeElement instanceof HTMLSelectElement) return;
   if (event.key === 'ArrowDown' || event.key === 'ArrowUp') {
     event.preventDefault();
     const next = stops.indexOf(activeElement as HTMLElement) + (event.key === 'ArrowDown' ? 1 : -1);

@@ -31,6 +31,6 @@ export async function attempt<T>(action: Promise<T>): Promise<T | undefined> {
   }
 }
 
-export async function copy(text: string, what: string): Promise<void> {
-  await attempt(navigator.clipboard.writeText(text).then(() => announce(`Copied ${what}`)));
+export async function copy(text: string, done: string): Promise<void> {
+  await attempt(navigator.clipboard.writeText(text).then(() => announce(done)));
 }

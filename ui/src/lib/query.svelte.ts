@@ -2,15 +2,16 @@
 import { tick } from 'svelte';
 
 import { asApiError, on } from './backend';
+import { t } from './messages';
 import { attempt } from './notices.svelte';
 import type { ApiError, Topic } from './types';
 
 const POLL_MS = 2000;
 const OUTDATED: ApiError = {
   kind: 'refused',
-  message: 'Nothing was done',
-  cause: 'What would change is no longer what you saw',
-  hint: 'Look it over again',
+  message: t('outdated'),
+  cause: t('outdated-cause'),
+  hint: t('outdated-hint'),
 };
 
 /**

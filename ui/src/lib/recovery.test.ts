@@ -35,6 +35,6 @@ test('names every owner', () => {
 });
 
 test('sets only a command as code', () => {
-  const causes = ['rm', 'an edit', 'recall changes undo of turn 2'];
-  expect(causes.map(spelledCause)).toEqual(['`rm`', 'an edit', 'an undo of turn 2']);
+  const causes = ['rm', 'an edit', 'recall changes undo of turn 2', 'recall changes undo of turns 2 to 4'];
+  expect(causes.map(spelledCause)).toEqual(['`rm`', 'an edit', 'an undo of turn 2', 'an undo of turns 2 to 4']);
 });

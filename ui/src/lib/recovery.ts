@@ -1,30 +1,38 @@
 // Decisions and words for getting work back.
 import type { Tone } from '../components/Badge.svelte';
-import { count } from './format';
+import { t } from './messages';
 import { agentOf, speaker } from './status';
 import type { FileVersion, Lost, Restored, RestoredFile, RestoreOutcome, VersionKind } from './types';
 
 const OUTCOMES: Record<RestoreOutcome, { text: string; tone: Tone }> = {
-  unchanged: { text: 'Already there', tone: 'plain' },
-  restored: { text: 'Comes back', tone: 'good' },
-  merged: { text: 'Merges with newer work', tone: 'good' },
-  replaces: { text: 'Replaces newer work', tone: 'act' },
-  not_kept: { text: 'Too large to keep', tone: 'watch' },
+  unchanged: { text: t('outcome-unchanged'), tone: 'plain' },
+  restored: { text: t('outcome-restored'), tone: 'good' },
+  merged: { text: t('outcome-merged'), tone: 'good' },
+  replaces: { text: t('outcome-replaces'), tone: 'act' },
+  not_kept: { text: t('outcome-not-kept'), tone: 'watch' },
 };
 
 const VERSIONS: Record<VersionKind, string> = {
-  found: 'As first seen',
-  created: 'Created',
-  changed: 'Changed',
-  deleted: 'Deleted',
-  staged: 'Staged',
-  stashed: 'Stashed',
-  rewritten: 'Undone or restored',
+  found: t('version-found'),
+  created: t('version-created'),
+  changed: t('version-changed'),
+  deleted: t('version-deleted'),
+  staged: t('version-staged'),
+  stashed: t('version-stashed'),
+  rewritten: t('version-rewritten'),
 };
+
+/** By the words that are stored. */
+const CAUSES = new Map([
+  ['an edit', t('cause-edit')],
+  ['a command', t('cause-command')],
+  ['a commit', t('cause-commit')],
+  ['a change outside any chat', t('cause-outside')],
+]);
 
 export function outcomeOf({ outcome, deletes }: RestoredFile): { text: string; tone: Tone } {
   if (!deletes) return OUTCOMES[outcome];
-  return { text: outcome === 'replaces' ? 'Will be deleted, with newer work' : 'Will be deleted', tone: 'act' };
+  return { text: outcome === 'replaces' ? t('outcome-deleted-with-newer') : t('outcome-deleted'), tone: 'act' };
 }
 
 export function isWritten({ outcome }: RestoredFile): boolean {
@@ -40,23 +48,28 @@ export function isClean({ files, taken_on }: Restored): boolean {
 
 export function restoredSentence({ files, replaced_in }: Restored): string {
   const written = files.filter(isWritten).length;
-  if (written === 0) return 'It is already there';
-  return `Restored ${count(written, 'file')}${replaced_in === null ? '' : '. A snapshot has the newer work.'}`;
+  if (written === 0) return t('restored-nothing');
+  return replaced_in === null ? t('restored-files', { count: written }) : t('restored-over-newer', { count: written });
 }
 
 /** Such as `your and Codex’s work`. */
 export function whoseWork({ persons, chats }: Pick<Lost, 'persons' | 'chats'>): string {
-  const theirs = chats.length > 1 ? [`${chats.length} chats’`] : chats.map((chat) => `${agentOf(chat)}’s`);
-  return `${[...(persons ? ['your'] : []), ...theirs].join(' and ')} work`.trim();
+  const agent = chats[0] ? agentOf(chats[0]) : '';
+  return persons ? t('your-work', { chats: chats.length, agent }) : t('their-work', { chats: chats.length, agent });
 }
 
 /** A cause is a command, which goes between backticks, or a phrase such as `an edit`. */
 export function spelledCause(cause: string): string {
-  const phrase = cause.replace(/^recall changes undo/, 'an undo').replace(/^recall snapshots restore.*/, 'a restore');
-  return /^an? /.test(phrase) ? phrase : `\`${phrase}\``;
+  const [, first, last] = /^recall changes undo of turns? (\d+)(?: to (\d+))?/.exec(cause) ?? [];
+  if (first) return last ? t('cause-undo-turns', { first, last }) : t('cause-undo-turn', { turn: first });
+  if (cause.startsWith('recall changes undo')) return t('cause-undo');
+  if (cause.startsWith('recall snapshots restore')) return t('cause-restore');
+  return CAUSES.get(cause) ?? (/^an? /.test(cause) ? cause : `\`${cause}\``);
 }
 
 export function versionName({ what, chat_id, turn }: FileVersion): string {
-  if (chat_id) return `${VERSIONS[what]} by “${speaker(chat_id)}”${turn ? ` in turn ${turn}` : ''}`;
-  return ['created', 'changed', 'deleted'].includes(what) ? `${VERSIONS[what]} outside any chat` : VERSIONS[what];
+  const change = VERSIONS[what];
+  if (chat_id && turn) return t('version-in-turn', { change, chat: speaker(chat_id), turn });
+  if (chat_id) return t('version-by-chat', { change, chat: speaker(chat_id) });
+  return ['created', 'changed', 'deleted'].includes(what) ? t('version-outside', { change }) : change;
 }

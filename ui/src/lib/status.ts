@@ -4,6 +4,7 @@ import { SvelteMap } from 'svelte/reactivity';
 import type { Tone } from '../components/Badge.svelte';
 import { baseName, dotted } from './format';
 import { literal } from './matches';
+import { t } from './messages';
 import {
   AGENT_TITLES,
   type Agent,
@@ -18,10 +19,10 @@ import {
 } from './types';
 
 export const STATES: Record<ChatState, { text: string; tone: Tone }> = {
-  waiting: { text: 'Waiting', tone: 'act' },
-  working: { text: 'Working', tone: 'good' },
-  idle: { text: 'Idle', tone: 'plain' },
-  ended: { text: 'Ended', tone: 'plain' },
+  waiting: { text: t('state-waiting'), tone: 'act' },
+  working: { text: t('state-working'), tone: 'good' },
+  idle: { text: t('state-idle'), tone: 'plain' },
+  ended: { text: t('state-ended'), tone: 'plain' },
 };
 
 /** Its plan is used up, and it is doing nothing. */
@@ -30,29 +31,29 @@ export function isStopped(chat: Session): boolean {
 }
 
 export function stateOf(chat: Session): { text: string; tone: Tone } {
-  return isStopped(chat) ? { text: 'At its limit', tone: 'watch' } : STATES[chat.state];
+  return isStopped(chat) ? { text: t('state-limited'), tone: 'watch' } : STATES[chat.state];
 }
 
 /** The last word between the person and a chat. */
 export function lastWord({ unread, arrival, said }: Session): string | null {
   if (unread === 0) return said;
-  return arrival === 'now' || arrival === 'next_step' ? 'Your message is on its way' : 'Your message waits';
+  return arrival === 'now' || arrival === 'next_step' ? t('message-on-its-way') : t('message-waits');
 }
 
 export const ARRIVALS: Record<Arrival, string> = {
-  now: 'This wakes the chat, and uses your plan.',
-  next_step: 'The chat is working, and reads this at its next step.',
-  after_answer: 'This waits until the chat’s request is answered.',
-  next_prompt: 'This chat cannot be woken, so the message waits for its next prompt.',
-  if_resumed: 'This chat has ended, so the message waits for it to be resumed.',
+  now: t('arrives-now'),
+  next_step: t('arrives-next-step'),
+  after_answer: t('arrives-after-answer'),
+  next_prompt: t('arrives-next-prompt'),
+  if_resumed: t('arrives-if-resumed'),
 };
 
 export const SITUATIONS: Record<Situation, { name: string; text: string }> = {
-  same_copy: { name: 'Same lines', text: 'Two chats change the same or nearby lines of one working copy.' },
-  apart: { name: 'Same file', text: 'Two chats change different parts of one file in one working copy.' },
-  conflict: { name: 'Will conflict', text: 'Changes in two worktrees or clones would not merge.' },
-  overlap: { name: 'Will merge', text: 'Two worktrees or clones change one file, and the changes merge.' },
-  shell: { name: 'Risky command', text: 'A command would discard, stash or commit another chat’s lines.' },
+  same_copy: { name: t('same-copy'), text: t('same-copy-text') },
+  apart: { name: t('apart'), text: t('apart-text') },
+  conflict: { name: t('will-conflict'), text: t('will-conflict-text') },
+  overlap: { name: t('will-merge'), text: t('will-merge-text') },
+  shell: { name: t('risky-command'), text: t('risky-command-text') },
 };
 
 /** The titles of the chats in the status, by id, so that every view calls a chat the same. */
@@ -69,9 +70,12 @@ export function learnTitles(sessions: Session[]): void {
 /** A chat with no title, as a private one, goes by its agent and the end of its id. */
 export function titleOf(chat: { title?: string | null; id?: ChatId; chat_id?: ChatId } | undefined): string {
   const id = chat?.id ?? chat?.chat_id;
-  if (!id) return chat?.title || 'Untitled chat';
+  if (!id) return chat?.title || t('untitled-chat');
   const listed = titles.get(id) ?? '';
-  return (chat?.id ? listed || chat.title : chat?.title || listed) || `${agentOf(id)} chat ${id.slice(-4)}`;
+  return (
+    (chat?.id ? listed || chat.title : chat?.title || listed) ||
+    t('chat-by-id', { agent: agentOf(id), id: id.slice(-4) })
+  );
 }
 
 export function agentOf(id: ChatId): string {
@@ -80,7 +84,7 @@ export function agentOf(id: ChatId): string {
 
 /** Who sent or got a message. */
 export function speaker(id: string): string {
-  return id === 'person' ? 'You' : titleOf({ id });
+  return id === 'person' ? t('you') : titleOf({ id });
 }
 
 /** One of the engine's sentences, with titles in place of the ids of recent chats. */
@@ -88,7 +92,7 @@ export function withTitles(text: string): string {
   const task = / \(its task, not yours: "(?:[^"\\]|\\.)*"\)/.source;
   return [...titles.keys()].reduce((result, id) => {
     const named = new RegExp(`(?:${literal(agentOf(id))} chat )?${literal(id)}(?:${task})?`, 'g');
-    return result.replace(named, () => `“${titleOf({ id })}”`);
+    return result.replace(named, () => t('quoted', { text: titleOf({ id }) }));
   }, text);
 }
 
@@ -102,20 +106,20 @@ export function whereabouts(chat: Session): string {
 }
 
 export const HELD_REASONS: Record<HeldReason, string> = {
-  hidden_unicode: 'hidden characters',
-  instructions: 'instructions aimed at an agent',
-  data_link: 'a link built to carry data out',
+  hidden_unicode: t('held-hidden'),
+  instructions: t('held-instructions'),
+  data_link: t('held-link'),
 };
 
-export const ROOT_TONES: Record<RootState, Tone> = {
-  connected: 'good',
-  healthy: 'good',
-  'trust pending': 'watch',
-  'approval pending': 'watch',
-  'not connected': 'watch',
-  'needs attention': 'act',
-  skipped: 'plain',
-  waiting: 'plain',
+export const ROOT_STATES: Record<RootState, { text: string; tone: Tone }> = {
+  connected: { text: t('root-connected'), tone: 'good' },
+  healthy: { text: t('root-healthy'), tone: 'good' },
+  'trust pending': { text: t('root-trust-pending'), tone: 'watch' },
+  'approval pending': { text: t('root-approval-pending'), tone: 'watch' },
+  'not connected': { text: t('root-not-connected'), tone: 'watch' },
+  'needs attention': { text: t('root-needs-attention'), tone: 'act' },
+  skipped: { text: t('root-skipped'), tone: 'plain' },
+  waiting: { text: t('root-waiting'), tone: 'plain' },
 };
 
 /** An agent's default root goes by the agent's name alone. */

@@ -201,9 +201,9 @@ export type BankStep = { "kind": "plan", number: number,
  */
 chats: Array<string>, files: Array<string>,
 /**
- * A sentence that says where the text goes. With none, no model is called.
+ * With none, no model is called.
  */
-destination: string | null, } | { "kind": "draft", number: number, body: string, diff: string, is_changed: boolean, };
+model: ModelView | null, } | { "kind": "draft", number: number, body: string, diff: string, is_changed: boolean, };
 
 export type BranchBreak = {
 /**

@@ -1,24 +1,32 @@
 // The choices that both the wizard and Settings offer.
+import { t } from './messages';
 import type { Preset } from './types';
 
 export const PRESET_NAMES: Record<Preset, string> = {
-  recommended: 'Ask me first',
-  'hands-off': 'Hands off',
-  tell: 'Only tell them',
-  off: 'Off',
+  recommended: t('preset-ask'),
+  'hands-off': t('preset-hands-off'),
+  tell: t('preset-tell'),
+  off: t('preset-off'),
+};
+
+export const PRESET_TEXTS: Record<Preset, string> = {
+  recommended: t('preset-ask-text'),
+  'hands-off': t('preset-hands-off-text'),
+  tell: t('preset-tell-text'),
+  off: t('preset-off-text'),
 };
 
 export const LOGIN = {
-  label: 'Start at login',
-  text: 'Keeps the icon in your tray. Collisions are caught either way.',
+  label: t('login'),
+  text: t('login-text'),
 };
 
 export const AUTOPILOT = {
-  label: 'Autopilot',
-  text: 'Connects agents that you install later without asking again.',
+  label: t('autopilot'),
+  text: t('autopilot-text'),
 };
 
 export const ANSWERING = {
-  label: 'Approve and deny from Recall',
-  text: 'Adds the two buttons when Claude Code asks for permission. Its own dialog stays, and the first answer counts.',
+  label: t('answering'),
+  text: t('answering-text'),
 };

@@ -15,6 +15,7 @@
   import PauseBanner from '../components/PauseBanner.svelte';
   import { call, on } from '../lib/backend';
   import { isAsking } from '../lib/dialogs';
+  import { t } from '../lib/messages';
   import { glanceQuery, progressQuery } from '../lib/queries';
   import Chats from './chats/Chats.svelte';
   import Land from './land/Land.svelte';
@@ -26,14 +27,14 @@
   import Settings from './settings/Settings.svelte';
 
   const VIEWS = [
-    { view: 'now', name: 'Now', icon: Activity, key: '1' },
-    { view: 'land', name: 'Land', icon: GitMerge, key: 'l' },
-    { view: 'chats', name: 'Chats', icon: MessagesSquare, key: '2' },
-    { view: 'memory', name: 'Memory', icon: BookOpen, key: '3' },
-    { view: 'costs', name: 'Costs', icon: ChartColumn, key: '4' },
-    { view: 'projects', name: 'Projects', icon: Folder, key: '5' },
-    { view: 'roots', name: 'Roots', icon: Plug, key: '6' },
-    { view: 'settings', name: 'Settings', icon: SettingsIcon, key: '7' },
+    { view: 'now', name: t('view-now'), icon: Activity, key: '1' },
+    { view: 'land', name: t('view-land'), icon: GitMerge, key: 'l' },
+    { view: 'chats', name: t('view-chats'), icon: MessagesSquare, key: '2' },
+    { view: 'memory', name: t('view-memory'), icon: BookOpen, key: '3' },
+    { view: 'costs', name: t('view-costs'), icon: ChartColumn, key: '4' },
+    { view: 'projects', name: t('view-projects'), icon: Folder, key: '5' },
+    { view: 'roots', name: t('view-roots'), icon: Plug, key: '6' },
+    { view: 'settings', name: t('view-settings'), icon: SettingsIcon, key: '7' },
   ] as const;
   const MODIFIER = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl+';
 
@@ -70,19 +71,21 @@
 <svelte:window onkeydown={shortcut} />
 
 <div class="window">
-  <nav class="stack" aria-label="Views">
+  <nav class="stack" aria-label={t('views')}>
     {#each VIEWS as { view, name, icon: Icon, key } (view)}
       <button
         class="row pressable"
         aria-current={here.view === view ? 'page' : undefined}
-        title="{name} ({MODIFIER}{key.toUpperCase()})"
+        title={t('view-with-keys', { name, keys: MODIFIER + key.toUpperCase() })}
         onclick={() => go({ view })}
       >
         <Icon />
         <span class="grow">{name}</span>
         {#if view === 'now' && needs > 0}
-          <Badge tone={glance.value?.status.level === 'act' ? 'act' : 'watch'} text={String(needs)} />
-          <span class="spoken">to look at</span>
+          <span class="row" aria-hidden="true">
+            <Badge tone={glance.value?.status.level === 'act' ? 'act' : 'watch'} text={String(needs)} />
+          </span>
+          <span class="spoken">{t('needs-spoken', { count: needs })}</span>
         {/if}
       </button>
     {/each}

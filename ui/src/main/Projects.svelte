@@ -10,12 +10,15 @@
   import { tilde } from '../lib/about';
   import { call } from '../lib/backend';
   import { now } from '../lib/clock.svelte';
-  import { ago, count, dotted, fromLocal, sentence } from '../lib/format';
+  import { ago, dotted, fromLocal, inList } from '../lib/format';
+  import { language, t } from '../lib/messages';
   import { byId } from '../lib/projects';
   import { Query } from '../lib/query.svelte';
   import { AGENT_TITLES, type Agent, type ProjectActivity } from '../lib/types';
   import { go } from './navigation.svelte';
   import Page from './Page.svelte';
+
+  const STATUSES = { paused: t('project-paused'), done: t('project-done'), dropped: t('project-dropped') };
 
   const projects = new Query(['chats'], () => call('projects'));
 
@@ -23,29 +26,26 @@
     return Object.keys(months)
       .sort()
       .map((month) => {
-        const name = new Date(fromLocal(`${month}-01`) * 1000).toLocaleDateString('en', {
+        const name = new Date(fromLocal(`${month}-01`) * 1000).toLocaleDateString(language, {
           month: 'long',
           year: 'numeric',
         });
-        return { value: months[month] ?? 0, title: `${name}: ${count(months[month] ?? 0, 'chat')}` };
+        const count = months[month] ?? 0;
+        return { value: count, title: t('chats-in-month', { month: name, count }) };
       });
   }
 
   function details({ by_agent, folders }: ProjectActivity): string {
     const agents = Object.keys(by_agent).map((agent) => AGENT_TITLES[agent as Agent]);
-    return dotted(agents.join(', '), folders.map(tilde).join(', '));
+    return dotted(inList(agents), folders.map(tilde).join(', '));
   }
 </script>
 
-<Page title="Projects" subtitle="Chats in each of the last 12 months">
+<Page title={t('view-projects')} subtitle={t('projects-text')}>
   <Loaded query={projects}>
     {#snippet children(list)}
       {#if list.length === 0}
-        <NothingYet
-          icon={Folder}
-          title="No projects yet"
-          text="Start a chat in a project’s folder and it appears here."
-        />
+        <NothingYet icon={Folder} title={t('no-projects')} text={t('no-projects-text')} />
       {:else}
         <div class="card divided">
           {#each list as project (project.id)}
@@ -53,13 +53,13 @@
               <span class="grow">
                 <span class="row">
                   <strong class="clip" title={project.name}>{project.name}</strong>
-                  {#if project.status && project.status !== 'active'}<Badge text={sentence(project.status)} />{/if}
+                  {#if project.status && project.status !== 'active'}<Badge text={STATUSES[project.status]} />{/if}
                 </span>
                 <span class="detail clip" title={details(project)}>{details(project)}</span>
               </span>
-              <Bars label="Chats in each month" bars={bars(project)} />
+              <Bars label={t('projects-chart')} bars={bars(project)} />
               <span class="totals figure">
-                <span class="clip">{count(project.chats, 'chat')}</span>
+                <span class="clip">{t('chat-count', { count: project.chats })}</span>
                 {#if project.last_at !== null}<span class="detail">{ago(project.last_at, now())}</span>{/if}
               </span>
               <ChevronRight class="muted" />

@@ -12,21 +12,23 @@
   import Prose from '../components/Prose.svelte';
   import { tilde } from '../lib/about';
   import { now } from '../lib/clock.svelte';
-  import { ago, count, dotted, sentence, withoutFlags } from '../lib/format';
+  import { reworded } from '../lib/engine';
+  import { ago, dotted, sentence, withoutFlags } from '../lib/format';
+  import { t } from '../lib/messages';
   import { copy } from '../lib/notices.svelte';
-  import { hasEntries, ROOT_TONES, rootTitle } from '../lib/status';
+  import { hasEntries, ROOT_STATES, rootTitle } from '../lib/status';
   import { AGENT_TITLES, type DoctorRow } from '../lib/types';
 
-  const REMEDIES: Record<Remedy, string> = { install: 'Connect…', repoint: 'Use this Recall…' };
+  const REMEDIES: Record<Remedy, string> = { install: t('connect-ask'), repoint: t('repoint-ask') };
 
   const { row, onaction }: { row: DoctorRow; onaction: (action: RootAction) => void } = $props();
   const title = $derived(rootTitle(row));
   const facts = $derived(
     dotted(
-      count(row.chats, 'chat'),
-      row.indexed_at !== null && `indexed ${ago(row.indexed_at, now())}`,
+      t('chat-count', { count: row.chats }),
+      row.indexed_at !== null && t('root-indexed', { ago: ago(row.indexed_at, now()) }),
       row.account,
-      row.retention_limit_days !== null && `erased after ${count(row.retention_limit_days, 'day')} by policy`,
+      row.retention_limit_days !== null && t('root-retention', { count: row.retention_limit_days }),
     ),
   );
 </script>
@@ -35,44 +37,61 @@
   <header class="row">
     <div class="grow">
       <h2 class="row">
-        <span class="clip">{title}</span><Badge tone={ROOT_TONES[row.state]} text={sentence(row.state)} />
+        <span class="clip">{title}</span><Badge
+          tone={ROOT_STATES[row.state].tone}
+          text={sentence(ROOT_STATES[row.state].text)}
+        />
       </h2>
       <div class="where detail"><Path path={tilde(row.path)} /><span class="figure">· {facts}</span></div>
     </div>
     {#if row.state === 'skipped'}
-      <button class="button" aria-label="Connect {title}" onclick={() => onaction('install')}>Connect…</button>
+      <button class="button" aria-label={t('connect-root', { root: title })} onclick={() => onaction('install')}>
+        {t('connect-ask')}
+      </button>
     {/if}
     {#if hasEntries(row)}
-      <button class="button quiet" aria-label="Disconnect {title}" onclick={() => onaction('uninstall')}>
-        Disconnect…
+      <button
+        class="button quiet"
+        aria-label={t('disconnect-root', { root: title })}
+        onclick={() => onaction('uninstall')}
+      >
+        {t('disconnect-ask')}
       </button>
     {/if}
   </header>
   {#if row.reason}
-    {const stays = $derived(hasEntries(row) ? '. Its entries stay until you disconnect it.' : '')}
-    <p class="muted wrap"><Prose text={withoutFlags(row.reason) + stays} /></p>
+    {const reason = $derived(reworded(withoutFlags(row.reason)))}
+    <p class="muted wrap"><Prose text={hasEntries(row) ? t('root-entries-stay', { reason }) : reason} /></p>
   {/if}
   {#each row.problems as { message, remedy, action }, at (at)}
     {const command = $derived(/`([^`]+)`/.exec(remedy)?.[1])}
     <div class="problem row">
       <TriangleAlert />
       <div class="grow wrap">
-        <p><Prose text={message} /></p>
-        {#if !action}<p class="detail"><Prose text={remedy} /></p>{/if}
+        <p><Prose text={reworded(message)} /></p>
+        {#if !action}<p class="detail"><Prose text={reworded(remedy)} /></p>{/if}
       </div>
       {#if action}
-        <button class="button primary" aria-label="{REMEDIES[action]} {title}" onclick={() => onaction(action)}>
+        <button
+          class="button primary"
+          aria-label={t('remedy-for', { remedy: REMEDIES[action], root: title })}
+          onclick={() => onaction(action)}
+        >
           {REMEDIES[action]}
         </button>
       {:else if command}
-        <button class="button" title={command} onclick={() => copy(command, `\`${command}\``)}>Copy command</button>
+        <button class="button" title={command} onclick={() => copy(command, t('copied', { text: `\`${command}\`` }))}>
+          {t('copy-command')}
+        </button>
       {/if}
     </div>
   {/each}
   {#each row.hooks as { agent, calls, mean_ms, slowest_ms } (agent)}
     <p class="row">
-      <span class="grow">{AGENT_TITLES[agent]}’s hooks</span>
-      <span class="muted figure">{count(calls, 'call')} · {mean_ms} ms on average · {slowest_ms} ms at most</span>
+      <span class="grow">{t('hooks-of', { agent: AGENT_TITLES[agent] })}</span>
+      <span class="muted figure">
+        {t('hook-times', { count: calls, mean: String(mean_ms), slowest: String(slowest_ms) })}
+      </span>
     </p>
   {/each}
 </article>

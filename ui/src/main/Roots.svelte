@@ -6,6 +6,7 @@
   import Loaded from '../components/Loaded.svelte';
   import { call } from '../lib/backend';
   import { ask } from '../lib/dialogs';
+  import { t } from '../lib/messages';
   import { rootsQuery } from '../lib/queries';
   import ConnectDialog from './ConnectDialog.svelte';
   import Page from './Page.svelte';
@@ -14,16 +15,12 @@
   const roots = rootsQuery().polled();
 </script>
 
-<Page title="Roots" subtitle="The folders in which your agents keep their chats" narrow>
-  {#snippet controls()}<button class="button" onclick={() => call('open_setup')}>Set up…</button>{/snippet}
+<Page title={t('view-roots')} subtitle={t('roots-text')} narrow>
+  {#snippet controls()}<button class="button" onclick={() => call('open_setup')}>{t('set-up')}</button>{/snippet}
   <Loaded query={roots}>
     {#snippet children(rows)}
       {#if rows.every((row) => row.agent === null)}
-        <Empty
-          icon={Plug}
-          title="No agent found"
-          text="Run Claude Code, Codex or another agent once, and its folder appears here."
-        />
+        <Empty icon={Plug} title={t('no-agent-found')} text={t('no-agent-found-text')} />
       {/if}
       <div class="cards stack">
         {#each rows as row (row.root)}

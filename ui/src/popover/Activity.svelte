@@ -15,7 +15,7 @@
   import SameTaskRow from '../components/SameTaskRow.svelte';
   import { call } from '../lib/backend';
   import { END } from '../lib/chats';
-  import { count } from '../lib/format';
+  import { t } from '../lib/messages';
   import { lastWord, placeOf, stateOf, titleOf, whereabouts } from '../lib/status';
   import type { Approval, Session, Status } from '../lib/types';
   import Learned from './Learned.svelte';
@@ -53,7 +53,7 @@
   </ul>
 {/snippet}
 
-<Capped items={status.lost} first={3} noun="snapshot">
+<Capped items={status.lost} first={3} rest={(count) => t('more-snapshots', { count })}>
   {#snippet children(shown)}
     {#each shown as lost (lost.snapshot)}
       <article><LostWork {lost} sessions={status.sessions} {onreview} {onsettled} /></article>
@@ -61,9 +61,9 @@
   {/snippet}
 </Capped>
 
-{#if waiting.length > 0}{@render rows('Waiting for you', waiting)}{/if}
+{#if waiting.length > 0}{@render rows(t('waiting-for-you'), waiting)}{/if}
 
-<Capped items={status.breaks} first={3} noun="break">
+<Capped items={status.breaks} first={3} rest={(count) => t('more-breaks', { count })}>
   {#snippet children(shown)}
     {#each shown as broken, at (at)}<article><BreakRow {broken} /></article>{/each}
   {/snippet}
@@ -77,7 +77,7 @@
       <Conversation brief messages={overlap.messages.slice(-LATEST_MESSAGES)} />
     {/if}
     <button class="link" data-stop onclick={() => call('open_main', { destination: { view: 'now' } })}>
-      See the diffs{earlier > 0 ? ` and ${count(earlier, 'earlier message')}` : ''}
+      {t('see-diffs', { count: Math.max(earlier, 0) })}
     </button>
   </article>
 {/each}
@@ -90,18 +90,14 @@
 
 {#if others.length > 0}
   <header class="row">
-    <h2 class="detail grow">Live chats</h2>
+    <h2 class="detail grow">{t('live-chats')}</h2>
     <ProjectFilter chats={others} bind:chosen={project} />
   </header>
-  {@render rows('Live chats', project ? others.filter((chat) => placeOf(chat) === project) : others)}
+  {@render rows(t('live-chats'), project ? others.filter((chat) => placeOf(chat) === project) : others)}
 {/if}
 
 {#if live.length === 0 && status.overlaps.length + status.lost.length + status.breaks.length === 0}
-  <NothingYet
-    icon={CircleCheck}
-    title="Nothing needs you"
-    text="Start a chat in one of your agents and it appears here."
-  />
+  <NothingYet icon={CircleCheck} title={t('nothing-needs-you')} text={t('no-live-chats-text')} />
 {/if}
 
 <style>

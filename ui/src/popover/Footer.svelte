@@ -5,12 +5,15 @@
 
   import Badge from '../components/Badge.svelte';
   import Bars from '../components/Bars.svelte';
+  import Marked from '../components/Marked.svelte';
   import { call, on } from '../lib/backend';
   import { dailyCost, lastDays, spentInAll } from '../lib/cost';
-  import { dollars, monthAndDay, shortDay, timeOrDate } from '../lib/format';
+  import { dollars, inList, monthAndDay, sentence, shortDay, timeOrDate } from '../lib/format';
+  import { strong } from '../lib/marks';
+  import { t } from '../lib/messages';
   import { progressQuery, rootsQuery } from '../lib/queries';
   import { Query } from '../lib/query.svelte';
-  import { ROOT_TONES, rootTitle } from '../lib/status';
+  import { ROOT_STATES, rootTitle } from '../lib/status';
   import type { Destination, Glance } from '../lib/types';
 
   const { glance }: { glance: Query<Glance> } = $props();
@@ -18,8 +21,10 @@
   const today = new Query(['chats'], () => dailyCost(lastDays(1)));
   const roots = rootsQuery();
   const progress = progressQuery();
-  const agents = $derived(roots.value?.filter((row) => row.agent !== null && ROOT_TONES[row.state] !== 'plain') ?? []);
-  const ailing = $derived(roots.value?.filter((row) => ['watch', 'act'].includes(ROOT_TONES[row.state])) ?? []);
+  const agents = $derived(
+    roots.value?.filter((row) => row.agent !== null && ROOT_STATES[row.state].tone !== 'plain') ?? [],
+  );
+  const ailing = $derived(roots.value?.filter((row) => ['watch', 'act'].includes(ROOT_STATES[row.state].tone)) ?? []);
 
   $effect(() => on('popover_opened', () => void Promise.all([week.refresh(), today.refresh(), roots.refresh()])));
 
@@ -33,56 +38,74 @@
     {#if week.value && today.value}
       {const { days, report } = $derived(week.value)}
       <span class="grow">
-        <span class="clip"><strong>{spentInAll(today.value.report)}</strong> today</span>
+        <span class="clip"><Marked text={t('cost-today', { cost: strong(spentInAll(today.value.report)) })} /></span>
         <span class="detail clip">
-          {spentInAll(report)} in 7 days{report.unpriced.length > 0 ? ' (some models have no price)' : ''}
+          {report.unpriced.length > 0
+            ? t('cost-week-unpriced', { cost: spentInAll(report) })
+            : t('cost-week', { cost: spentInAll(report) })}
         </span>
       </span>
       <Bars
-        label="Cost for each of the last 7 days"
+        label={t('cost-week-chart')}
         bars={days.map(({ day, usd }) => ({
           value: usd,
-          title: `${shortDay(day)}: ${usd ? dollars(usd) : 'no known cost'}`,
+          title: usd
+            ? t('cost-of-day', { day: shortDay(day), cost: dollars(usd) })
+            : t('cost-of-day-unknown', { day: shortDay(day) }),
         }))}
       />
     {:else}
-      <span class="muted">{week.error ? 'The cost cannot be read' : 'Cost'}</span>
+      <span class="muted">{week.error ? t('cost-unreadable') : t('cost')}</span>
     {/if}
   </button>
   <button class="roots row pressable" data-stop onclick={() => open({ view: 'roots' })}>
     <span class="clip grow muted">
-      {agents.map(rootTitle).join(', ') || (roots.value ? 'No agent connected' : 'Roots')}
+      {inList(agents.map(rootTitle)) || (roots.value ? t('no-agent-connected') : t('view-roots'))}
     </span>
     {#if progress.value}
-      <Badge text="Indexing {Math.floor((100 * progress.value.bytes_done) / (progress.value.bytes || 1))}%" />
+      <Badge
+        text={t('indexing-percent', {
+          percent: Math.floor((100 * progress.value.bytes_done) / (progress.value.bytes || 1)),
+        })}
+      />
     {:else if ailing[0]}
       <Badge
         tone="watch"
-        text={ailing.length > 1 ? `${ailing.length} need attention` : `${rootTitle(ailing[0])}: ${ailing[0].state}`}
+        text={ailing.length > 1
+          ? t('roots-ailing', { count: ailing.length })
+          : t('root-ailing', { root: rootTitle(ailing[0]), state: ROOT_STATES[ailing[0].state].text })}
       />
     {:else if agents.length > 0}
-      <Badge tone="good" text="Connected" />
+      <Badge tone="good" text={sentence(ROOT_STATES.connected.text)} />
     {/if}
   </button>
   <div class="actions row">
-    <button class="button quiet" data-stop onclick={() => open({ view: 'now' })}>Open Recall</button>
+    <button class="button quiet" data-stop onclick={() => open({ view: 'now' })}>{t('open-recall')}</button>
     <span class="grow"></span>
     {#if glance.value?.paused}
       {const until = $derived(glance.value.paused_until)}
       {const now = $derived(glance.value.status.generated_at)}
-      <Badge tone="watch" text="Paused{until ? ` until ${timeOrDate(until, now, monthAndDay)}` : ''}" />
-      <button class="button quiet" onclick={() => glance.after(call('unpause'))}>Resume</button>
+      <Badge
+        tone="watch"
+        text={until ? t('paused-until', { time: timeOrDate(until, now, monthAndDay) }) : t('paused')}
+      />
+      <button class="button quiet" onclick={() => glance.after(call('unpause'))}>{t('unpause')}</button>
     {:else}
       <button
         class="button quiet"
-        aria-label="Pause for an hour"
-        title="Store no chats for an hour"
+        aria-label={t('pause-for-an-hour')}
+        title={t('pause-hint')}
         onclick={() => glance.after(call('pause', { length: '1h' }))}
       >
         <Pause />
       </button>
     {/if}
-    <button class="button quiet" aria-label="Settings" title="Settings" onclick={() => open({ view: 'settings' })}>
+    <button
+      class="button quiet"
+      aria-label={t('view-settings')}
+      title={t('view-settings')}
+      onclick={() => open({ view: 'settings' })}
+    >
       <Settings />
     </button>
   </div>

@@ -11,6 +11,8 @@
   import Capped from '../components/Capped.svelte';
   import Prose from '../components/Prose.svelte';
   import { call, on } from '../lib/backend';
+  import { rulePlace } from '../lib/memory';
+  import { t } from '../lib/messages';
   import { announce } from '../lib/notices.svelte';
   import { Query } from '../lib/query.svelte';
 
@@ -21,19 +23,23 @@
 
   async function undo(rule: string): Promise<void> {
     const { restored } = await call('undo_rule', { rule });
-    announce(restored.length > 0 ? 'Undone. The earlier rule is back.' : 'Undone');
+    announce(restored.length > 0 ? t('earlier-rule-back') : t('undone'));
   }
 </script>
 
-<Capped items={news} first={2} noun="rule">
+<Capped items={news} first={2} rest={(count) => t('more-rules', { count })}>
   {#snippet children(shown)}
     {#each shown as { id, text, place, said_by } (id)}
       <article class="stack">
         <div class="row">
-          <h3 class="clip grow">Learned a rule <span class="detail">{place}</span></h3>
-          {#if said_by !== 'developer'}<Badge tone="watch" text="Unconfirmed" />{/if}
-          <button class="link" data-stop aria-label="Keep: {text}" onclick={() => kept.add(id)}>Keep</button>
-          <button class="link" data-stop aria-label="Undo: {text}" onclick={() => learned.after(undo(id))}>Undo</button>
+          <h3 class="clip grow">{t('learned-rule')} <span class="detail">{rulePlace(place)}</span></h3>
+          {#if said_by !== 'developer'}<Badge tone="watch" text={t('unconfirmed')} />{/if}
+          <button class="link" data-stop aria-label={t('keep-rule', { text })} onclick={() => kept.add(id)}>
+            {t('keep')}
+          </button>
+          <button class="link" data-stop aria-label={t('undo-rule', { text })} onclick={() => learned.after(undo(id))}>
+            {t('undo')}
+          </button>
         </div>
         <p class="wrap"><Prose {text} /></p>
       </article>

@@ -5,7 +5,8 @@
   import { now } from '../lib/clock.svelte';
   import { ago, dotted, length } from '../lib/format';
   import { groupBy } from '../lib/group';
-  import { used, warning } from '../lib/limits';
+  import { used, warning, windowName } from '../lib/limits';
+  import { t } from '../lib/messages';
   import { Query } from '../lib/query.svelte';
   import { rootTitle } from '../lib/status';
   import type { Limit } from '../lib/types';
@@ -17,11 +18,11 @@
 
   function heaviest({ root, window_minutes }: Limit): string | undefined {
     const [chat] = detailed.value?.find((it) => it.root === root && it.window_minutes === window_minutes)?.chats ?? [];
-    return chat && `Most: ${chat.title}`;
+    return chat && t('limit-heaviest', { title: chat.title });
   }
 </script>
 
-<section aria-label="Plan limits">
+<section aria-label={t('plan-limits')}>
   {#each groupBy(limits, (limit) => limit.root) as [root, windows] (root)}
     <button class="pressable" data-stop onclick={() => call('open_main', { destination: { view: 'costs' } })}>
       {#each windows as limit, at (limit.window_minutes)}
@@ -29,13 +30,13 @@
         {#if at === 0}
           <span class="account row">
             <strong class="clip grow">{rootTitle(limit)}</strong>
-            <span class="detail figure">as of {ago(limit.seen_at, now())}</span>
+            <span class="detail figure">{t('limit-as-of', { ago: ago(limit.seen_at, now()) })}</span>
           </span>
         {/if}
-        <span class="detail">{limit.window}</span>
+        <span class="detail">{windowName(limit)}</span>
         <Meter {limit} />
-        <span class="figure {limit.pressure}">{limit.pressure === 'reached' ? 'Used up' : used(limit)}</span>
-        <span class="detail figure">resets in {length(limit.resets_at - now())}</span>
+        <span class="figure {limit.pressure}">{limit.pressure === 'reached' ? t('limit-reached') : used(limit)}</span>
+        <span class="detail figure">{t('resets-in', { length: length(limit.resets_at - now()) })}</span>
         {#if caution && limit.pressure !== 'reached'}
           {const text = $derived(dotted(caution, heaviest(limit)))}
           <span class="warning clip" title={text}>{text}</span>

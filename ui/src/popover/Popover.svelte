@@ -11,6 +11,7 @@
   import { ask, isAsking } from '../lib/dialogs';
   import { ago } from '../lib/format';
   import { steer } from '../lib/keyboard';
+  import { t } from '../lib/messages';
   import { dismiss } from '../lib/notices.svelte';
   import { glanceQuery } from '../lib/queries';
   import { isStopped, lastWord } from '../lib/status';
@@ -58,8 +59,7 @@
 
   function onkeydown(event: KeyboardEvent): void {
     if (isAsking()) return;
-    if (event.key !== 'Escape' || event.isComposing)
-      steer(event, document.body, () => tick().then(() => results?.settled()));
+    if (event.key !== 'Escape') steer(event, document.body, () => tick().then(() => results?.settled()));
     else if (typed) typed = '';
     else void call('close_window');
   }
@@ -76,9 +76,9 @@
         <span class="light {status.level}"></span>
         <h1 class="clip grow" aria-live="polite" title={headline}>{headline}</h1>
         {#if steady.isBehind}
-          <button class="link" onclick={showLatest}>Show new</button>
+          <button class="link" onclick={showLatest}>{t('show-new')}</button>
         {:else if now() - status.generated_at >= 60}
-          <span class="detail figure" title="When Recall last looked">{ago(status.generated_at, now())}</span>
+          <span class="detail figure" title={t('last-looked')}>{ago(status.generated_at, now())}</span>
         {/if}
       </div>
     {/if}

@@ -6,6 +6,7 @@
   import Passage from '../components/Passage.svelte';
   import { call } from '../lib/backend';
   import { findChats, NO_FILTERS, origin } from '../lib/chats';
+  import { t } from '../lib/messages';
   import { Query } from '../lib/query.svelte';
   import { titleOf } from '../lib/status';
   import Row from './Row.svelte';
@@ -24,7 +25,7 @@
 <Loaded query={found}>
   {#snippet children({ chats, notice, advice })}
     {#if notice}<p class="detail">{notice}</p>{/if}
-    <ul aria-label="Results">
+    <ul aria-label={t('results')}>
       {#each chats as chat (chat.chat_id)}
         <Row title={titleOf(chat)} detail={origin(chat)} destination={{ view: 'chats', chat: chat.chat_id, query }}>
           <span class="passage clip muted"><Passage text={chat.snippet} /></span>
@@ -32,9 +33,9 @@
       {/each}
     </ul>
     {#if chats.length === 0}
-      <Empty icon={SearchX} title="No chat matches" text={advice}>
+      <Empty icon={SearchX} title={t('no-chat-matches')} text={advice}>
         <button class="button" onclick={() => call('open_main', { destination: { view: 'chats', query } })}>
-          Search in the window
+          {t('search-in-window')}
         </button>
       </Empty>
     {/if}

@@ -6,7 +6,7 @@
   import Path from '../components/Path.svelte';
   import { tilde } from '../lib/about';
   import { call } from '../lib/backend';
-  import { count } from '../lib/format';
+  import { t } from '../lib/messages';
   import { Query } from '../lib/query.svelte';
   import { hasEntries, rootTitle } from '../lib/status';
   import type { SetupChoices, SetupPlan } from '../lib/types';
@@ -32,23 +32,21 @@
           <span class="detail"><Path path={tilde(report.path)} /></span>
           {#if !isTicked && hasEntries(row)}
             <span class="detail" role="status">
-              It stays connected. To take Recall out, choose Disconnect in Roots.
+              {t('stays-connected')}
             </span>
           {/if}
         </span>
         <span class="muted figure">
-          {#if report.outcome === 'waiting'}Not used yet{:else if row}{count(row.chats, 'chat')}{/if}
+          {#if report.outcome === 'waiting'}{t('not-used-yet')}{:else if row}{t('chat-count', {
+              count: row.chats,
+            })}{/if}
         </span>
       </label>
     {/each}
   </div>
-  <p class="detail">Chats are indexed on this machine, with secrets removed, whether or not you connect their agent.</p>
+  <p class="detail">{t('indexed-anyway')}</p>
 {:else}
-  <Empty
-    icon={Plug}
-    title="No agent found"
-    text="Run Claude Code, Codex or another agent once and come back, or go on and let autopilot connect it."
-  />
+  <Empty icon={Plug} title={t('no-agent-found')} text={t('setup-no-agent-text')} />
 {/if}
 
 <style>

@@ -8,15 +8,17 @@
   import watch from '../../../icons/tray/watch.png';
   import Problem from '../components/Problem.svelte';
   import Prose from '../components/Prose.svelte';
-  import { count, withoutFlags } from '../lib/format';
+  import { reworded } from '../lib/engine';
+  import { sentence, withoutFlags } from '../lib/format';
+  import { t } from '../lib/messages';
   import { rootsQuery } from '../lib/queries';
   import { rootTitle } from '../lib/status';
   import type { SetupOutcome } from '../lib/types';
 
   const ICONS = [
-    [quiet, 'All quiet'],
-    [watch, 'Chats share a file'],
-    [act, 'Something needs you'],
+    [quiet, t('all-quiet')],
+    [watch, t('icon-watch')],
+    [act, t('icon-act')],
   ];
 
   const { outcome }: { outcome: SetupOutcome } = $props();
@@ -29,7 +31,7 @@
   />{/each}
 
 {#if outcome.imported}
-  <p>Imported {count(outcome.imported.new_chats, 'chat')} from the Python package.</p>
+  <p>{t('imported', { count: outcome.imported.new_chats })}</p>
   {#each outcome.imported.warnings as warning, at (at)}<p class="detail wrap"><Prose text={warning} /></p>{/each}
 {/if}
 
@@ -39,25 +41,27 @@
       {const row = $derived(roots.value?.find(({ root }) => root === report.root))}
       {const steps = $derived(report.outcome === 'failed' ? [] : (row?.problems ?? []))}
       {const done = $derived(row?.state === 'connected')}
+      {const root = $derived(rootTitle(report))}
       <li class={['row', { done }]}>
         {#if done}<CircleCheck />{:else}<Circle />{/if}
         <div class="grow wrap">
           <strong>
-            {rootTitle(report)}{done ? ' is connected' : report.outcome === 'failed' ? ' is not connected' : ''}
+            {done ? t('is-connected', { root }) : report.outcome === 'failed' ? t('is-not-connected', { root }) : root}
           </strong>
-          {#if row?.reason}<p class="muted"><Prose text={withoutFlags(row.reason)} /></p>{/if}
+          {#if row?.reason}<p class="muted"><Prose text={reworded(withoutFlags(row.reason))} /></p>{/if}
           {#each steps as { message, remedy, action }, at (at)}
-            <p class="muted"><Prose text={message} />. <Prose text={action ? 'see Roots' : remedy} />.</p>
+            {const next = $derived(action ? t('see-roots') : sentence(reworded(remedy)))}
+            <p class="muted"><Prose text={t('step-left', { problem: reworded(message), remedy: next })} /></p>
           {/each}
         </div>
       </li>
     {/each}
   </ul>
-  <p class="detail">Chats that are already open pick Recall up when you restart them.</p>
+  <p class="detail">{t('restart-chats')}</p>
 {/if}
 
 <section class="stack">
-  <h3>In your tray</h3>
+  <h3>{t('in-your-tray')}</h3>
   <div class="icons card">
     {#each ICONS as [icon, meaning] (icon)}
       <p class="stack"><img src={icon} alt="" width="22" height="22" />{meaning}</p>

@@ -2,7 +2,8 @@
   import Loaded from '../components/Loaded.svelte';
   import Switch from '../components/Switch.svelte';
   import { tilde } from '../lib/about';
-  import { count } from '../lib/format';
+  import { sentences } from '../lib/format';
+  import { t } from '../lib/messages';
   import type { Query } from '../lib/query.svelte';
   import type { ImportReport, SetupChoices, SetupPlan } from '../lib/types';
   import { ANSWERING, AUTOPILOT, LOGIN } from '../lib/wording';
@@ -35,8 +36,8 @@
   <Switch {...AUTOPILOT} on={choices.autopilot ?? plan.autopilot} set={(on) => (choices.autopilot = on)} />
   {#if plan.allow_tools.length > 0}
     <Switch
-      label="Let Claude Code use Recall’s reading tools"
-      text="It then searches your chats and notes without asking each time. Tools that change anything still ask."
+      label={t('allow-tools')}
+      text={t('allow-tools-text')}
       on={choices.allow_tools}
       set={(on) => (choices.allow_tools = on)}
     />
@@ -46,27 +47,24 @@
   {/if}
   {#if retention}
     <Switch
-      label="Keep Claude Code’s chats for longer"
-      text="It deletes them after {count(
-        retention.days,
-        'day',
-      )}. Recall keeps a copy, but only the original can be resumed."
+      label={t('retention')}
+      text={t('retention-text', { count: retention.days })}
       on={choices.lengthen_retention}
       set={(on) => (choices.lengthen_retention = on)}
     />
   {/if}
   {#if plan.status_line.length > 0}
     <Switch
-      label="Show Claude Code’s plan limits"
-      text="It tells them only to its status line, so that runs through Recall. One of your own looks the same."
+      label={t('status-line')}
+      text={t('status-line-text')}
       on={choices.status_line ?? false}
       set={(on) => (choices.status_line = on)}
     />
   {/if}
   {#if plan.link}
     <Switch
-      label="Add the recall command"
-      text="Links {tilde(plan.link.path)}, so that you and your agents can run it in a terminal."
+      label={t('link-command')}
+      text={t('link-command-text', { path: tilde(plan.link.path) })}
       on={choices.link}
       set={(on) => (choices.link = on)}
     />
@@ -74,12 +72,12 @@
   <Loaded query={history}>
     {#snippet children(found)}
       {#if found}
-        {const bans = $derived(
-          found.new_bans > 0 ? ` The ${count(found.new_bans, 'chat')} that it forgot will be erased here too.` : '',
-        )}
         <Switch
-          label="Import the Python package’s history"
-          text="It kept {count(found.new_chats, 'chat')} that your agents no longer have.{bans}"
+          label={t('import-history')}
+          text={sentences(
+            t('import-history-text', { count: found.new_chats }),
+            found.new_bans > 0 && t('import-history-bans', { count: found.new_bans }),
+          )}
           on={imports}
           set={(on) => (imports = on)}
         />
@@ -88,8 +86,8 @@
   </Loaded>
   {#if choices.repoint || plan.roots.some((report) => report.others.length > 0)}
     <Switch
-      label="Take over from another Recall"
-      text="Some agents already run a different copy. Without this, their entries are left alone."
+      label={t('take-over')}
+      text={t('take-over-text')}
       on={choices.repoint}
       set={(on) => (choices.repoint = on)}
     />

@@ -2,7 +2,7 @@
 <script lang="ts">
   import FileChanges from '../components/FileChanges.svelte';
   import { tilde } from '../lib/about';
-  import { count } from '../lib/format';
+  import { t } from '../lib/messages';
   import type { ImportReport, ModelView, SetupChoices, SetupPlan } from '../lib/types';
   import { PRESET_NAMES } from '../lib/wording';
 
@@ -17,13 +17,13 @@
 
   const { plan, choices, model, imported, login, isAnswering }: Props = $props();
   const own = $derived([
-    ['Rules', plan.preset ? PRESET_NAMES[plan.preset] : 'Your own'],
-    ['Start at login', login ? 'On' : 'Off'],
-    ['Autopilot', plan.autopilot ? 'On' : 'Off'],
-    ['Approve and deny', isAnswering ? 'On' : 'Off'],
-    ['Model', model ? `${model.spec} at ${model.host}` : 'None'],
-    ...(imported ? [['Import', count(imported.new_chats, 'chat')]] : []),
-    ...(plan.link && choices.link ? [['Command', tilde(plan.link.path)]] : []),
+    [t('rules'), plan.preset ? PRESET_NAMES[plan.preset] : t('review-own-rules')],
+    [t('login'), login ? t('on') : t('off')],
+    [t('autopilot'), plan.autopilot ? t('on') : t('off')],
+    [t('review-answering'), isAnswering ? t('on') : t('off')],
+    [t('model'), model ? t('review-model', { model: model.spec, host: model.host }) : t('review-no-model')],
+    ...(imported ? [[t('review-import'), t('chat-count', { count: imported.new_chats })]] : []),
+    ...(plan.link && choices.link ? [[t('review-command'), tilde(plan.link.path)]] : []),
   ]);
 </script>
 

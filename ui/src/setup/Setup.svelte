@@ -10,6 +10,8 @@
   import Presets from '../components/Presets.svelte';
   import { call } from '../lib/backend';
   import { plannedChanges } from '../lib/diff';
+  import { reworded } from '../lib/engine';
+  import { t } from '../lib/messages';
   import { ModelDraft } from '../lib/model.svelte';
   import { attempt, dismiss } from '../lib/notices.svelte';
   import { progressQuery } from '../lib/queries';
@@ -24,26 +26,30 @@
   const DOUBLE_CLICK_MS = 700;
   const STEPS = [
     {
-      name: 'Agents',
-      title: 'Welcome to Recall',
-      text: 'Recall keeps your coding agents from overwriting each other, and remembers their chats. Choose the ones to connect.',
+      id: 'agents',
+      name: t('step-agents'),
+      title: t('step-agents-title'),
+      text: t('step-agents-text'),
     },
-    { name: 'Rules', title: 'When two chats meet', text: 'You can change this, and each rule by itself, in Settings.' },
-    { name: 'Options', title: 'A few choices', text: 'Each of these is optional.' },
+    { id: 'rules', name: t('rules'), title: t('step-rules-title'), text: t('step-rules-text') },
+    { id: 'options', name: t('step-options'), title: t('step-options-title'), text: t('step-options-text') },
     {
-      name: 'Memory',
-      title: 'Notes that write themselves',
-      text: 'A model can read your new chats each night and keep notes for your agents. Everything else works without one.',
-    },
-    {
-      name: 'Review',
-      title: 'What will change',
-      text: 'Nothing has changed yet. Each file is backed up first, and only Recall’s own entries are added. Open a file to see them.',
+      id: 'memory',
+      name: t('view-memory'),
+      title: t('step-memory-title'),
+      text: t('step-memory-text'),
     },
     {
-      name: 'Finish',
-      title: 'Recall is set up',
-      text: 'It lives in your tray. Click its icon to see your chats, or to search them.',
+      id: 'review',
+      name: t('step-review'),
+      title: t('step-review-title'),
+      text: t('step-review-text'),
+    },
+    {
+      id: 'finish',
+      name: t('step-finish'),
+      title: t('step-finish-title'),
+      text: t('step-finish-text'),
     },
   ] as const;
 
@@ -80,17 +86,17 @@
   const keep = $derived.by(() => {
     const chosen = model.value?.model;
     return chosen
-      ? { title: `Keep ${chosen.spec}`, cost: chosen.destination }
-      : { title: 'No model for now', cost: 'No chat text goes to any. You can choose one later in Settings.' };
+      ? { title: t('keep-model', { model: chosen.spec }), cost: reworded(chosen.destination) }
+      : { title: t('no-model-for-now'), cost: t('no-model-for-now-text') };
   });
-  const isUnfinished = $derived(step.name === 'Memory' && draft.offer !== undefined && !draft.isReady);
+  const isUnfinished = $derived(step.id === 'memory' && draft.offer !== undefined && !draft.isReady);
   const plan = new Query(['settings'], () =>
     call('setup', { choices: $state.snapshot(choices), dry_run: true }),
   ).polled();
 
   // Connect stands where Continue stood, and the second half of a double click must not press it.
   $effect(() => {
-    isArmed = STEPS[at]?.name !== 'Review';
+    isArmed = STEPS[at]?.id !== 'review';
     const timer = setTimeout(() => (isArmed = true), DOUBLE_CLICK_MS);
     return () => clearTimeout(timer);
   });
@@ -143,7 +149,7 @@
 <div class="window">
   <aside class="stack">
     <p class="brand row"><img src={icon} alt="" width="34" height="34" /><strong>Recall</strong></p>
-    <ol class="stack grow" aria-label="Steps">
+    <ol class="stack grow" aria-label={t('steps')}>
       {#each STEPS as { name }, number (name)}
         <li class="row" aria-current={number === at ? 'step' : undefined}>
           <span class="number">
@@ -164,18 +170,18 @@
         {#snippet children(current)}
           {#if outcome}
             <Finish {outcome} />
-          {:else if step.name === 'Agents'}
+          {:else if step.id === 'agents'}
             <Agents plan={current} bind:choices />
-          {:else if step.name === 'Rules'}
+          {:else if step.id === 'rules'}
             <Presets
               presets={rules.value?.presets ?? []}
               chosen={choices.preset ?? current.preset}
               choose={(preset) => (choices.preset = preset)}
             />
-            {#if current.preset === null}<p class="muted">Your own rules stay unless you choose one of these.</p>{/if}
-          {:else if step.name === 'Options'}
+            {#if current.preset === null}<p class="muted">{t('own-rules-stay')}</p>{/if}
+          {:else if step.id === 'options'}
             <Options plan={current} {history} {startsAtLogin} {isAnswering} bind:choices bind:login bind:imports />
-          {:else if step.name === 'Memory'}
+          {:else if step.id === 'memory'}
             <ModelPicker {draft} {keep} />
           {:else}
             <Review
@@ -193,31 +199,31 @@
     <footer class="row">
       {#if outcome}
         <span class="grow"></span>
-        <button class="button" onclick={() => call('close_window')}>Close</button>
-        {#if failure}<button class="button primary" onclick={retry}>Retry</button>{/if}
+        <button class="button" onclick={() => call('close_window')}>{t('close')}</button>
+        {#if failure}<button class="button primary" onclick={retry}>{t('retry')}</button>{/if}
         <button
           class={['button', { primary: !failure }]}
           onclick={() => leave(call('open_main', { destination: { view: 'now' } }))}
         >
-          Open Recall
+          {t('open-recall')}
         </button>
       {:else}
-        <button class="button quiet" disabled={busy} onclick={() => leave(call('skip_setup'))}>Not now</button>
+        <button class="button quiet" disabled={busy} onclick={() => leave(call('skip_setup'))}>{t('not-now')}</button>
         <span class="grow"></span>
         {#if busy}
           <span class="muted" role="status">
-            {connecting ? 'Connecting…' : draft.choice ? 'Testing the model…' : 'Checking…'}
+            {connecting ? t('connecting') : draft.choice ? t('testing-model') : t('checking')}
           </span>
-          <button class="button" disabled={connecting} onclick={cancel}>Cancel</button>
+          <button class="button" disabled={connecting} onclick={cancel}>{t('cancel')}</button>
         {:else if at > 0}
-          <button class="button" onclick={() => at--}>Back</button>
+          <button class="button" onclick={() => at--}>{t('back')}</button>
         {/if}
         <button
           class="button primary"
           disabled={busy || !plan.value || isUnfinished || !isArmed}
-          onclick={() => (step.name === 'Review' ? connect() : at++)}
+          onclick={() => (step.id === 'review' ? connect() : at++)}
         >
-          {step.name === 'Review' ? 'Connect' : 'Continue'}
+          {step.id === 'review' ? t('connect') : t('continue')}
         </button>
       {/if}
     </footer>

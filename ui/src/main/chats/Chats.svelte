@@ -9,6 +9,7 @@
   import Passage from '../../components/Passage.svelte';
   import SearchField from '../../components/SearchField.svelte';
   import { findChats, NO_FILTERS, origin } from '../../lib/chats';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
   import type { ChatId, Destination } from '../../lib/types';
@@ -60,7 +61,7 @@
   }
 </script>
 
-<Panes title="Chats" settled={() => found.settled()}>
+<Panes title={t('view-chats')} settled={() => found.settled()}>
   {#snippet controls()}
     <SearchField bind:this={field} bind:value={visit.typed} />
     <Filters bind:filters={visit.filters} />
@@ -86,17 +87,13 @@
           {/each}
         </ul>
         {#if chats.length >= limit}
-          <button class="button more" onclick={() => (limit += PAGE)}>Show more</button>
+          <button class="button more" onclick={() => (limit += PAGE)}>{t('show-more')}</button>
         {:else if chats.length === 0 && isNarrowed}
-          <Empty
-            icon={SearchX}
-            title="No chat matches"
-            text={exact === typed ? 'Tool output does not have it either.' : advice}
-          >
+          <Empty icon={SearchX} title={t('no-chat-matches')} text={exact === typed ? t('no-output-matches') : advice}>
             {#if typed && exact !== typed}
-              <button class="button" onclick={() => (exact = typed)}>Search output</button>
+              <button class="button" onclick={() => (exact = typed)}>{t('search-output')}</button>
             {/if}
-            <button class="button" onclick={showAll}>Show all chats</button>
+            <button class="button" onclick={showAll}>{t('show-all-chats')}</button>
           </Empty>
         {/if}
       {/snippet}
@@ -113,9 +110,9 @@
       />
     {/key}
   {:else if hasNoChats}
-    <NothingYet icon={MessagesSquare} title="No chats yet" text="Chats appear here as your agents write them." />
+    <NothingYet icon={MessagesSquare} title={t('no-chats')} text={t('no-chats-text')} />
   {:else if found.value?.chats.length}
-    <Empty icon={MessagesSquare} title="Choose a chat" text="Or type to search all that was said, in every agent." />
+    <Empty icon={MessagesSquare} title={t('choose-chat')} text={t('choose-chat-text')} />
   {/if}
 </Panes>
 

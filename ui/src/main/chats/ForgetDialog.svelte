@@ -2,9 +2,12 @@
 <script lang="ts">
   import Dialog from '../../components/Dialog.svelte';
   import Loaded from '../../components/Loaded.svelte';
+  import Marked from '../../components/Marked.svelte';
   import Path from '../../components/Path.svelte';
   import { call } from '../../lib/backend';
-  import { count } from '../../lib/format';
+  import { sentences } from '../../lib/format';
+  import { strong } from '../../lib/marks';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
   import type { ChatId } from '../../lib/types';
@@ -17,7 +20,7 @@
   async function forget(): Promise<string> {
     await call('forget', { chat: id, notes: withNotes });
     onforgotten();
-    return 'The chat is forgotten';
+    return t('forgotten');
   }
 </script>
 
@@ -30,23 +33,22 @@
   {/if}
 {/snippet}
 
-<Dialog title="Forget this chat?" verb="Forget" destroys ready={plan.value !== undefined} act={forget}>
+<Dialog title={t('forget-question')} verb={t('forget')} destroys ready={plan.value !== undefined} act={forget}>
   <Loaded query={plan}>
     {#snippet children({ chats, subagents, files, notes, forks, only_copies })}
       <p class="wrap">
-        Recall erases <strong>{titleOf(chats[0])}</strong>{subagents > 0
-          ? ` and its ${count(subagents, 'subagent')}`
-          : ''}
-        from everything it stores, and does not index it again.
-        {#if sync.value?.store}Your other machines erase it at their next sync.{/if}
-        {#if files.length === 0}<strong>This is the only copy.</strong>{/if}
+        <Marked
+          text={sentences(
+            t('forget-text', { title: strong(titleOf(chats[0])), count: subagents }),
+            sync.value?.store && t('forget-elsewhere'),
+            files.length === 0 && strong(t('forget-only-copy')),
+          )}
+        />
       </p>
       {#if only_copies.length > 0}
         <div class="caution">
           <p>
-            Kept versions that hold its lines go too. <strong>
-              They are the only copy of work that is missing from:
-            </strong>
+            <Marked text={sentences(t('forget-versions'), strong(t('forget-only-versions')))} />
           </p>
           {#each only_copies as path (path)}<Path {path} />{/each}
         </div>
@@ -54,15 +56,15 @@
       {#if notes.length > 0}
         <label class="row">
           <input type="checkbox" bind:checked={withNotes} />
-          Also erase the rules that rest only on it, from the notes and their history
+          {t('forget-rules-too')}
         </label>
       {/if}
-      <h3>What stays</h3>
+      <h3>{t('forget-stays')}</h3>
       <ul class="card divided">
-        {@render staying('The agent’s own files', files)}
-        {@render staying('Notes that cite it', withNotes ? [] : notes)}
-        {@render staying('Forks, which may repeat it', forks)}
-        <li>Earlier exports, and whatever a model provider received</li>
+        {@render staying(t('forget-stays-files'), files)}
+        {@render staying(t('forget-stays-notes'), withNotes ? [] : notes)}
+        {@render staying(t('forget-stays-forks'), forks)}
+        <li>{t('forget-stays-exports')}</li>
       </ul>
     {/snippet}
   </Loaded>

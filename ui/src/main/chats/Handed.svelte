@@ -6,26 +6,27 @@
   import Empty from '../../components/Empty.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import { call } from '../../lib/backend';
-  import { count, dateAndTime, dotted } from '../../lib/format';
+  import { dateAndTime, dotted } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import type { BriefKind, BriefOccasion, ChatId, Destination, ReceiptItem } from '../../lib/types';
   import { go } from '../navigation.svelte';
   import Section from '../Section.svelte';
 
   const OCCASIONS: Record<BriefOccasion, string> = {
-    start: 'At the start',
-    prompt: 'On a prompt',
-    read: 'On reading a file',
-    failure: 'After a failed command',
-    compaction: 'After compaction',
-    exploration: 'For an exploration',
+    start: t('occasion-start'),
+    prompt: t('occasion-prompt'),
+    read: t('occasion-read'),
+    failure: t('occasion-failure'),
+    compaction: t('occasion-compaction'),
+    exploration: t('occasion-exploration'),
   };
   const KINDS: Record<BriefKind, string> = {
-    note: 'Note',
-    chat: 'Past chat',
-    rule: 'Repository rule',
-    handoff: 'Handoff',
-    report: 'Exploration',
+    note: t('handed-note'),
+    chat: t('handed-chat'),
+    rule: t('handed-rule'),
+    handoff: t('handed-handoff'),
+    report: t('handed-report'),
   };
 
   const { id }: { id: ChatId } = $props();
@@ -40,7 +41,7 @@
 <Loaded query={receipts}>
   {#snippet children(list)}
     {#each list as { at, occasion, cue, tokens, items }, number (number)}
-      <Section title={OCCASIONS[occasion]} note={dotted(dateAndTime(at), `about ${count(tokens, 'token')}`, cue)}>
+      <Section title={OCCASIONS[occasion]} note={dotted(dateAndTime(at), t('about-tokens', { count: tokens }), cue)}>
         <ul class="card divided">
           {#each items as item, place (place)}
             {const { title, text, kind, muted } = $derived(item)}
@@ -53,14 +54,14 @@
                   <strong class="clip">{title}</strong>
                 {/if}
                 <span class="detail kind">{KINDS[kind]}</span>
-                {#if muted}<Badge text="Muted" />{/if}
+                {#if muted}<Badge text={t('muted')} />{/if}
                 <button
                   class="button quiet"
-                  aria-label="{muted ? 'Unmute' : 'Mute'} {title}"
-                  title={muted ? 'Let chats be handed this again' : 'Hand this to no chat again'}
+                  aria-label={muted ? t('unmute-item', { title }) : t('mute-item', { title })}
+                  title={muted ? t('unmute-hint') : t('mute-hint')}
                   onclick={() => receipts.after(call('mute_item', { id: item.id, muted: !muted }))}
                 >
-                  {muted ? 'Unmute' : 'Mute'}
+                  {muted ? t('unmute') : t('mute')}
                 </button>
               </div>
               <p class={['wrap', { muted }]}>{text.replace(/^- /, '')}</p>
@@ -69,11 +70,7 @@
         </ul>
       </Section>
     {:else}
-      <Empty
-        icon={Inbox}
-        title="Nothing was handed to this chat"
-        text="A connected agent gets your notes when it starts, and a past chat or a rule when one bears on its work."
-      />
+      <Empty icon={Inbox} title={t('nothing-handed')} text={t('nothing-handed-text')} />
     {/each}
   {/snippet}
 </Loaded>

@@ -3,18 +3,26 @@
   import Badge, { type Tone } from '../../components/Badge.svelte';
   import Diff from '../../components/Diff.svelte';
   import Markdown from '../../components/Markdown.svelte';
+  import Marked from '../../components/Marked.svelte';
   import { tilde } from '../../lib/about';
   import { dateAndTime } from '../../lib/format';
+  import { code } from '../../lib/marks';
+  import { t } from '../../lib/messages';
   import { HELD_REASONS } from '../../lib/status';
   import { AGENT_TITLES, type CallOutcome, type ChatMessage, type ChatView } from '../../lib/types';
   import Fold from './Fold.svelte';
 
   const OUTCOMES: Partial<Record<CallOutcome, { text: string; tone: Tone }>> = {
-    failed: { text: 'Failed', tone: 'act' },
-    refused: { text: 'Refused', tone: 'watch' },
-    interrupted: { text: 'Interrupted', tone: 'watch' },
+    failed: { text: t('call-failed'), tone: 'act' },
+    refused: { text: t('call-refused'), tone: 'watch' },
+    interrupted: { text: t('interrupted'), tone: 'watch' },
   };
-  const OPERATIONS = { add: 'Added', update: 'Edited', delete: 'Deleted', move: 'Moved' };
+  const OPERATIONS = {
+    add: t('edit-added'),
+    update: t('edit-updated'),
+    delete: t('edit-deleted'),
+    move: t('edit-moved'),
+  };
   /** A diff of at most this many characters starts unfolded. */
   const SHORT_DIFF = 800;
 
@@ -30,8 +38,8 @@
   const { seq, role, text, detail, sent_at, held, abandoned } = $derived(message);
 
   function author({ role, detail }: ChatMessage): string {
-    if (detail?.kind === 'other_chat') return 'Another chat';
-    return role === 'user' ? 'You' : AGENT_TITLES[chat.agent];
+    if (detail?.kind === 'other_chat') return t('another-chat');
+    return role === 'user' ? t('you') : AGENT_TITLES[chat.agent];
   }
 
   /** Paths inside the chat's folder are shown from there. */
@@ -44,11 +52,11 @@
   <header class="row">
     <h3>{author(message)}</h3>
     {#if sent_at}<span class="detail">{dateAndTime(sent_at)}</span>{/if}
-    {#if abandoned}<span class="row" title="The chat was rewound to before this"><Badge text="Abandoned" /></span>{/if}
+    {#if abandoned}<span class="row" title={t('abandoned-hint')}><Badge text={t('abandoned')} /></span>{/if}
   </header>
 {/if}
 
-{#if held}<p class="held"><Badge tone="watch" text="Held from agents: {HELD_REASONS[held]}" /></p>{/if}
+{#if held}<p class="held"><Badge tone="watch" text={t('held-from-agents', { reason: HELD_REASONS[held] })} /></p>{/if}
 
 {#if detail?.kind === 'call'}
   <Fold name={detail.name} subject={short(detail.input)} badge={OUTCOMES[detail.outcome]} {seq} {unfolded}>
@@ -62,11 +70,12 @@
     <Diff diff={detail.diff} />
   </Fold>
 {:else if detail?.kind === 'commit'}
+  {const sha = $derived(code(detail.sha.slice(0, 7)))}
   <p class="commit muted clip">
-    Committed <code>{detail.sha.slice(0, 7)}</code>{detail.branch ? ` on ${detail.branch}` : ''}
+    <Marked text={detail.branch ? t('committed-on', { sha, branch: detail.branch }) : t('committed', { sha })} />
   </p>
 {:else if role === 'harness'}
-  <Fold name="Context" subject={text} {seq} {unfolded}><pre class="wrap muted">{text}</pre></Fold>
+  <Fold name={t('context')} subject={text} {seq} {unfolded}><pre class="wrap muted">{text}</pre></Fold>
 {:else}
   <div class={['said', { abandoned }]}>
     <div class={{ typed: role === 'user' }}><Markdown source={text} {words} /></div>

@@ -12,6 +12,7 @@
   import { END } from '../../lib/chats';
   import { isAsking } from '../../lib/dialogs';
   import { hasMatch, matchedWords, nextMatch } from '../../lib/matches';
+  import { t } from '../../lib/messages';
   import type { ChatId, ChatMessage, SearchHit } from '../../lib/types';
   import { GrowingChat } from './growing.svelte';
   import Handed from './Handed.svelte';
@@ -138,23 +139,23 @@
       <ReaderHeader chat={view} {hits} {onopen} onrenamed={() => chat.refresh()} {onforgotten} />
       <div class="bar row">
         <Segmented
-          label="Show"
+          label={t('reader-tabs')}
           choices={[
-            ['messages', 'Messages'],
-            ['recap', 'Recap'],
-            ['handed', 'From Recall'],
+            ['messages', t('messages')],
+            ['recap', t('recap')],
+            ['handed', t('handed')],
           ]}
           bind:value={tab}
         />
         <span class="grow"></span>
         {#if matches.length > 0}
           <span class="detail figure" role="status">
-            Match {matches.indexOf(current) + 1 || '–'} of {matches.length}
+            {t('match-of', { number: matches.indexOf(current) + 1 || '–', count: matches.length })}
           </span>
-          <button class="button quiet" aria-label="Previous match" onclick={() => step(-1)}><ChevronUp /></button>
-          <button class="button quiet" aria-label="Next match" onclick={() => step(1)}><ChevronDown /></button>
+          <button class="button quiet" aria-label={t('previous-match')} onclick={() => step(-1)}><ChevronUp /></button>
+          <button class="button quiet" aria-label={t('next-match')} onclick={() => step(1)}><ChevronDown /></button>
         {/if}
-        <button class="button quiet" aria-label="Go to the end" title="Go to the end (End)" onclick={toEnd}>
+        <button class="button quiet" aria-label={t('to-end')} title={t('to-end-hint')} onclick={toEnd}>
           <ArrowDownToLine />
         </button>
       </div>
@@ -167,7 +168,7 @@
             {onscroll}
             tabindex={0}
             role="region"
-            aria-label="Messages"
+            aria-label={t('messages')}
           >
             {#snippet children(message, at)}
               <div

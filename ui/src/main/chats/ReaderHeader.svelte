@@ -12,6 +12,7 @@
   import { spent } from '../../lib/cost';
   import { ask } from '../../lib/dialogs';
   import { dateAndTime, dotted } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { attempt, copy } from '../../lib/notices.svelte';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
@@ -35,8 +36,8 @@
   function asMarkdown(): string {
     const said = chat.messages.filter(({ role }) => role === 'user' || role === 'assistant');
     const turns = said.map(({ role, text, abandoned }) => {
-      const author = role === 'user' ? 'You' : AGENT_TITLES[agent];
-      return `## ${author}${abandoned ? ' (abandoned)' : ''}\n\n${text}\n`;
+      const author = role === 'user' ? t('you') : AGENT_TITLES[agent];
+      return `## ${abandoned ? t('author-abandoned', { author }) : author}\n\n${text}\n`;
     });
     return [`# ${titleOf(chat)}\n`, ...turns].join('\n');
   }
@@ -45,7 +46,7 @@
 <header class="stack">
   <div class="row">
     {#if parent}
-      <button class="button quiet" aria-label="Back to the parent chat" onclick={() => onopen(parent)}>
+      <button class="button quiet" aria-label={t('to-parent')} onclick={() => onopen(parent)}>
         <ArrowLeft />
       </button>
     {/if}
@@ -53,7 +54,9 @@
       <h2 class="clip" title={titleOf(chat)}>{titleOf(chat)}</h2>
       <p class="detail clip" title={id}>
         {dotted(
-          AGENT_TITLES[agent] + (chat.machine ? ` on ${chat.machine}` : ''),
+          chat.machine
+            ? t('agent-on-machine', { agent: AGENT_TITLES[agent], machine: chat.machine })
+            : AGENT_TITLES[agent],
           cost.value?.rows[0] && spent(cost.value.total),
           dateAndTime(chat.updated_at),
           chat.project,
@@ -63,58 +66,58 @@
     </div>
     <button
       class="button quiet"
-      aria-label="Rename this chat"
-      title="Rename…"
+      aria-label={t('rename-chat')}
+      title={t('rename-ask')}
       onclick={() => ask(RenameDialog, { chat, onrenamed })}
     >
       <Pencil />
     </button>
     <button
       class="button quiet"
-      aria-label="Copy as Markdown"
-      title="Copy as Markdown"
-      onclick={() => copy(asMarkdown(), 'the chat')}
+      aria-label={t('copy-markdown')}
+      title={t('copy-markdown')}
+      onclick={() => copy(asMarkdown(), t('copied-chat'))}
     >
       <Copy />
     </button>
     <button
       class="button quiet"
-      aria-label="Forget this chat"
-      title="Forget this chat…"
+      aria-label={t('forget-chat')}
+      title={t('forget-ask')}
       onclick={() => ask(ForgetDialog, { id, onforgotten })}
     >
       <Trash />
     </button>
     {#if chat.machine}
-      <span title="Resume it there, or copy its handoff from Recap"><Badge text="Another machine" /></span>
+      <span title={t('other-machine-hint')}><Badge text={t('other-machine')} /></span>
     {:else if chat.restored}
-      <span title="The agent has deleted its transcript, so it cannot be resumed"><Badge text="Only in Recall" /></span>
+      <span title={t('only-in-recall-hint')}><Badge text={t('only-in-recall')} /></span>
     {:else}
-      <button
-        class="button"
-        title="Go to its terminal, or resume it in a new one"
-        onclick={() => attempt(call('resume_chat', { chat: id }))}
-      >
-        Resume
+      <button class="button" title={t('resume-hint')} onclick={() => attempt(call('resume_chat', { chat: id }))}>
+        {t('resume')}
       </button>
     {/if}
   </div>
   {#if subagents.length > 0 || commits.value?.length}
     <div class="chips">
       {#each commits.value ?? [] as { sha, subject } (sha)}
-        <button class="chip row" title="Copy {sha}" onclick={() => copy(sha, sha.slice(0, 7))}>
+        <button
+          class="chip row"
+          title={t('copy-commit', { sha })}
+          onclick={() => copy(sha, t('copied', { text: sha.slice(0, 7) }))}
+        >
           <GitCommit /><code>{sha.slice(0, 7)}</code><span class="clip">{subject}</span>
         </button>
       {/each}
       {#each subagents as { chat_id, title } (chat_id)}
         <button
           class="chip row"
-          aria-label="Subagent: {title}"
-          title="Subagent: {title}"
+          aria-label={t('subagent', { title })}
+          title={t('subagent', { title })}
           onclick={() => onopen(chat_id)}
         >
           <Bot /><span class="clip">{title}</span>
-          {#if hits.some((hit) => hit.chat_id === chat_id)}<mark>match</mark>{/if}
+          {#if hits.some((hit) => hit.chat_id === chat_id)}<mark>{t('subagent-matches')}</mark>{/if}
         </button>
       {/each}
     </div>

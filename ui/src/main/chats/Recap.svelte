@@ -5,12 +5,17 @@
   import Markdown from '../../components/Markdown.svelte';
   import { call } from '../../lib/backend';
   import { FATES } from '../../lib/chats';
-  import { sentence } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { attempt, copy } from '../../lib/notices.svelte';
   import { Query } from '../../lib/query.svelte';
   import type { CardStatus, ChatId } from '../../lib/types';
 
-  const TONES: Record<CardStatus, Tone> = { done: 'good', partial: 'watch', interrupted: 'watch', blocked: 'act' };
+  const STATUSES: Record<CardStatus, { text: string; tone: Tone }> = {
+    done: { text: t('recap-done'), tone: 'good' },
+    partial: { text: t('recap-partial'), tone: 'watch' },
+    interrupted: { text: t('interrupted'), tone: 'watch' },
+    blocked: { text: t('recap-blocked'), tone: 'act' },
+  };
 
   /** `events` is the chat's length. The card is made again when it grows. */
   const { id, events }: { id: ChatId; events: number | null | undefined } = $props();
@@ -21,7 +26,7 @@
 
   async function copyHandoff(): Promise<void> {
     const text = await attempt(call('handoff', { chat: id }));
-    if (text !== undefined) await copy(text, 'a handoff. Paste it into any agent.');
+    if (text !== undefined) await copy(text, t('copied-handoff'));
   }
 </script>
 
@@ -40,22 +45,22 @@
 
 <Loaded query={recap}>
   {#snippet children({ task, status, outcome, next, method, entities, artifacts, written_by, fate })}
-    <section class="stack" aria-label="Recap">
+    <section class="stack" aria-label={t('recap')}>
       <div class="row">
-        <Badge tone={TONES[status]} text={sentence(status)} />
-        <span class="detail clip grow">{written_by ? `Written by ${written_by}` : 'In the chat’s own words'}</span>
-        <button class="button" title="What another agent needs to carry on" onclick={copyHandoff}>Copy handoff</button>
+        <Badge {...STATUSES[status]} />
+        <span class="detail clip grow">{written_by ? t('written-by', { model: written_by }) : t('own-words')}</span>
+        <button class="button" title={t('copy-handoff-hint')} onclick={copyHandoff}>{t('copy-handoff')}</button>
       </div>
       <dl class="card divided">
-        {@render part('Task', [task])}
-        {@render part('Outcome', [outcome])}
+        {@render part(t('recap-task'), [task])}
+        {@render part(t('recap-outcome'), [outcome])}
         {#if fate}{@render part(FATES[fate.kind], fate.files, true)}{/if}
-        {@render part('Next', next)}
-        {@render part('Method', method)}
-        {@render part('Files', artifacts.files, true)}
-        {@render part('Commands', artifacts.commands, true)}
-        {@render part('Commits', artifacts.commits, true)}
-        {@render part('About', [entities.join(', ')], true)}
+        {@render part(t('recap-next'), next)}
+        {@render part(t('recap-method'), method)}
+        {@render part(t('recap-files'), artifacts.files, true)}
+        {@render part(t('recap-commands'), artifacts.commands, true)}
+        {@render part(t('recap-commits'), artifacts.commits, true)}
+        {@render part(t('recap-about'), [entities.join(', ')], true)}
       </dl>
     </section>
   {/snippet}

@@ -3,6 +3,7 @@
 
   import Dialog from '../../components/Dialog.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import type { ChatView } from '../../lib/types';
 
   const { chat, onrenamed }: { chat: ChatView; onrenamed: () => void } = $props();
@@ -12,11 +13,16 @@
   async function rename(): Promise<string> {
     await call('rename', { chat: chat.chat_id, title });
     onrenamed();
-    return title.trim() ? 'The chat is renamed' : 'The chat has its own title again';
+    return title.trim() ? t('renamed') : t('renamed-back');
   }
 </script>
 
-<Dialog title="Rename this chat" verb="Rename" ready={isChanged} hasDraft={isChanged && title !== ''} act={rename}>
-  <input class="field" aria-label="Title" bind:value={title} onfocus={(event) => event.currentTarget.select()} />
-  <p class="detail">Nothing overwrites a title that you give. Leave it empty to take yours back.</p>
+<Dialog title={t('rename-chat')} verb={t('rename')} ready={isChanged} hasDraft={isChanged && title !== ''} act={rename}>
+  <input
+    class="field"
+    aria-label={t('rename-title')}
+    bind:value={title}
+    onfocus={(event) => event.currentTarget.select()}
+  />
+  <p class="detail">{t('rename-text')}</p>
 </Dialog>

@@ -4,6 +4,7 @@
   import { MediaQuery } from 'svelte/reactivity';
 
   import { dollars, shortDay } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import type { Series } from './series';
 
   interface Props {
@@ -63,7 +64,7 @@
   });
 </script>
 
-<div role="img" aria-label="Cost for each day"><canvas {@attach mount}></canvas></div>
+<div role="img" aria-label={t('daily-cost-chart')}><canvas {@attach mount}></canvas></div>
 
 <style>
   div {

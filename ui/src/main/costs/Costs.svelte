@@ -6,7 +6,8 @@
   import NothingYet from '../../components/NothingYet.svelte';
   import Segmented from '../../components/Segmented.svelte';
   import { dailyCost, lastDays, spent } from '../../lib/cost';
-  import { compact, dollars, dotted } from '../../lib/format';
+  import { compact, dollars, dotted, inList } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import type { CostBy } from '../../lib/types';
   import Page from '../Page.svelte';
@@ -23,15 +24,11 @@
   const daily = new Query(['chats'], () => dailyCost(lastDays(length), split));
 </script>
 
-<Page title="Costs" subtitle="At API list prices. A plan bills differently.">
+<Page title={t('view-costs')} subtitle={t('costs-text')}>
   {#snippet controls()}
     <Segmented
-      label="Period"
-      choices={[
-        [7, '7 days'],
-        [30, '30 days'],
-        [90, '90 days'],
-      ]}
+      label={t('period')}
+      choices={[7, 30, 90].map((count): [number, string] => [count, t('days', { count })])}
       bind:value={length}
     />
   {/snippet}
@@ -41,31 +38,29 @@
       {#if rows.length === 0}
         <NothingYet
           icon={ChartColumn}
-          title={unknown > 0 ? 'Cost unknown' : 'Nothing spent'}
-          text={unknown > 0
-            ? 'The agents recorded no usage for the chats of this period.'
-            : 'No chat called a model in this period. Try a longer one.'}
+          title={unknown > 0 ? t('cost-unknown') : t('nothing-spent')}
+          text={unknown > 0 ? t('cost-unknown-text') : t('nothing-spent-text')}
         />
       {:else}
         {const series = $derived(toSeries(days))}
-        <section class="card stack" aria-label="Daily cost">
+        <section class="card stack" aria-label={t('daily-cost')}>
           <header class="row">
             <div class="grow">
               <p class="total">{spent(total)}</p>
               <p class="detail clip">
                 {dotted(
-                  `${dollars((total.usd ?? 0) / days.length)} a day`,
-                  `${compact(total.input + total.cache_read + total.cache_write)} tokens in`,
-                  `${compact(total.output)} out`,
+                  t('cost-a-day', { cost: dollars((total.usd ?? 0) / days.length) }),
+                  t('tokens-in', { tokens: compact(total.input + total.cache_read + total.cache_write) }),
+                  t('tokens-out', { tokens: compact(total.output) }),
                 )}
               </p>
             </div>
             <Segmented
-              label="Split by"
+              label={t('split-by')}
               choices={[
-                ['agent', 'Agent'],
-                ['model', 'Model'],
-                ['project', 'Project'],
+                ['agent', t('agent')],
+                ['model', t('model')],
+                ['project', t('project')],
               ]}
               bind:value={split}
             />
@@ -81,11 +76,11 @@
             {/each}
           </ul>
           {#if unknown > 0}
-            <p class="detail wrap">Chats with no recorded usage, and so not counted: {unknown}.</p>
+            <p class="detail wrap">{t('uncounted-chats', { count: unknown })}</p>
           {/if}
           {#if unpriced.length > 0}
             <p class="detail wrap">
-              Unpriced, and so not counted: {unpriced.join(', ')}. Add their prices to config.toml.
+              {t('uncounted-models', { models: inList(unpriced) })}
             </p>
           {/if}
         </section>

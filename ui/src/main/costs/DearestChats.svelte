@@ -2,6 +2,7 @@
   import Loaded from '../../components/Loaded.svelte';
   import { call } from '../../lib/backend';
   import { spent } from '../../lib/cost';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { agentOf } from '../../lib/status';
   import { go } from '../navigation.svelte';
@@ -13,7 +14,7 @@
   const chats = new Query(['chats'], () => call('cost', { query: { by: 'chat', chats: { since, limit: SHOWN } } }));
 </script>
 
-<Section title="Dearest chats">
+<Section title={t('dearest-chats')}>
   <Loaded query={chats}>
     {#snippet children({ rows })}
       <div class="card divided">

@@ -2,8 +2,9 @@
 <script lang="ts">
   import Loaded from '../../components/Loaded.svelte';
   import { call } from '../../lib/backend';
-  import { count, dateAndTime, dollars, fromLocal } from '../../lib/format';
+  import { dateAndTime, dollars, fromLocal } from '../../lib/format';
   import { runCost, runOutcome } from '../../lib/memory';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import Section from '../Section.svelte';
 
@@ -20,7 +21,7 @@
     {const runs = $derived(all.filter((run) => run.started_at >= fromLocal(since)))}
     {const billed = $derived(runs.reduce((sum, run) => sum + run.spending.usd, 0))}
     {#if runs.length > 0}
-      <Section title="Nightly runs" note="{dollars(billed)} billed for {count(runs.length, 'run')}">
+      <Section title={t('nightly-runs')} note={t('nightly-billed', { cost: dollars(billed), count: runs.length })}>
         <ul class="card divided">
           {#each runs.slice(0, SHOWN) as run, at (at)}
             <li class="row">

@@ -6,7 +6,8 @@
   import { now } from '../../lib/clock.svelte';
   import { ago, dateAndTime, length } from '../../lib/format';
   import { groupBy } from '../../lib/group';
-  import { used, warning } from '../../lib/limits';
+  import { used, warning, windowName } from '../../lib/limits';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { rootTitle } from '../../lib/status';
   import { go } from '../navigation.svelte';
@@ -20,23 +21,26 @@
     {#each groupBy(all, (limit) => limit.root) as [root, windows] (root)}
       {const [first] = $derived(windows)}
       {#if first}
-        <Section title="{rootTitle(first)} plan" note="as of {ago(first.seen_at, now())}">
+        <Section
+          title={t('plan-of', { root: rootTitle(first) })}
+          note={t('limit-as-of', { ago: ago(first.seen_at, now()) })}
+        >
           <div class="card windows">
             {#each windows as limit (limit.window_minutes)}
               {const caution = $derived(warning(limit, now()))}
               <div class="stack">
                 <div class="row">
-                  <strong class="grow">{limit.window}: {used(limit)} used</strong>
+                  <strong class="grow">{t('limit-used', { window: windowName(limit), percent: used(limit) })}</strong>
                   <span class="detail figure" title={dateAndTime(limit.resets_at)}>
-                    resets in {length(limit.resets_at - now())}
+                    {t('resets-in', { length: length(limit.resets_at - now()) })}
                   </span>
                 </div>
                 <Meter {limit} />
-                <p class={['detail', caution && 'warning']}>{caution ?? 'There is room'}</p>
+                <p class={['detail', caution && 'warning']}>{caution ?? t('limit-room')}</p>
                 {#each limit.chats as { chat_id: chat, title, percent } (chat)}
                   <button class="row pressable" onclick={() => go({ view: 'chats', chat })}>
                     <span class="clip grow" {title}>{title}</span>
-                    <span class="detail figure">{percent}% of the use</span>
+                    <span class="detail figure">{t('limit-share', { percent })}</span>
                   </button>
                 {/each}
               </div>

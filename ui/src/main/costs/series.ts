@@ -1,6 +1,7 @@
 // Turns each day's parts into the chart's series.
 import type { Daily } from '../../lib/cost';
 import { groupBy } from '../../lib/group';
+import { t } from '../../lib/messages';
 
 /** As many as there are `--series` colours. The last of those is grey, and stands for all the rest. */
 const MOST_SERIES = 6;
@@ -24,7 +25,11 @@ export function toSeries(days: Daily['days']): Series[] {
   if (groups.length > MOST_SERIES) {
     const rest = groups.splice(MOST_SERIES - 1);
     const keys = rest.flatMap((group) => group.keys);
-    groups.push({ keys, name: `${rest.length} others`, total: sum(priced.filter(({ key }) => keys.includes(key))) });
+    groups.push({
+      keys,
+      name: t('other-series', { count: rest.length }),
+      total: sum(priced.filter(({ key }) => keys.includes(key))),
+    });
   }
   return groups.map(({ keys, name, total }, at) => ({
     name,

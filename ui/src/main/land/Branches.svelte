@@ -4,7 +4,8 @@
   import Code from '../../components/Code.svelte';
   import { call } from '../../lib/backend';
   import { spent } from '../../lib/cost';
-  import { count, dotted } from '../../lib/format';
+  import { dotted } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
   import type { LandBranch, Landing, LandProgress } from '../../lib/types';
@@ -29,6 +30,11 @@
     return `M ${GUTTER - 8} ${(upper + 0.5) * ROW} a ${width} ${height} 0 0 0 0 ${2 * height}`;
   }
 
+  function summary(details: string[]): string {
+    const more = details.length > MOST_DETAILS ? [t('clash-more', { count: details.length - MOST_DETAILS })] : [];
+    return [...details.slice(0, MOST_DETAILS), ...more].reduce((first, second) => t('two-clauses', { first, second }));
+  }
+
   function cost({ chats }: LandBranch): string {
     const rows = chats.flatMap(({ id }) => costs.value?.[id] ?? []);
     const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
@@ -42,8 +48,8 @@
     {#each found as clash (clash.heading)}<path class={clash.kind} d={arc(clash)} />{/each}
     {#each [landing.into, ...names] as name, at (name)}<circle cx={GUTTER - 8} cy={(at + 0.5) * ROW} r="4" />{/each}
   </svg>
-  <ol class="divided grow" aria-label="Branches in order">
-    <li class="row"><strong class="clip">{landing.into}</strong><span class="detail">Target</span></li>
+  <ol class="divided grow" aria-label={t('branches-in-order')}>
+    <li class="row"><strong class="clip">{landing.into}</strong><span class="detail">{t('land-target')}</span></li>
     {#each landing.branches as branch (branch.branch)}
       {const place = $derived(landing.order.indexOf(branch.branch) + 1)}
       <li class="row">
@@ -55,21 +61,25 @@
             {/each}
           </div>
         </div>
-        {#if branch.chats.some(({ state }) => state === 'working')}<Badge text="Still working" />{/if}
-        {#if branch.uncommitted > 0}<Badge tone="watch" text={count(branch.uncommitted, 'uncommitted file')} />{/if}
+        {#if branch.chats.some(({ state }) => state === 'working')}<Badge text={t('still-working')} />{/if}
+        {#if branch.uncommitted > 0}<Badge
+            tone="watch"
+            text={t('uncommitted-files', { count: branch.uncommitted })}
+          />{/if}
         <span class="detail figure">
           {dotted(
-            branch.files > 0 && `${count(branch.files, 'file')} +${branch.added} −${branch.removed}`,
+            branch.files > 0 &&
+              t('branch-size', { count: branch.files, added: String(branch.added), removed: String(branch.removed) }),
             cost(branch),
           )}
         </span>
         <span class="fate">
           {#if progress?.branch === branch.branch}
-            <Badge text={progress.is_checking ? 'Checking' : 'Merging'} />
+            <Badge text={progress.is_checking ? t('branch-checking') : t('branch-merging')} />
           {:else if place > 0}
-            <Badge tone="good" text={isDone ? 'Landed' : `Lands no. ${place}`} />
+            <Badge tone="good" text={isDone ? t('branch-landed') : t('branch-place', { place })} />
           {:else}
-            <Badge tone="act" text="Held back" />
+            <Badge tone="act" text={t('held-back')} />
           {/if}
         </span>
       </li>
@@ -77,14 +87,13 @@
   </ol>
 </div>
 {#if found.length > 0}
-  <ul class="legend stack" aria-label="Conflicts and breaks">
+  <ul class="legend stack" aria-label={t('clashes')}>
     {#each found as { kind, heading, details } (heading)}
-      {const more = $derived(details.length > MOST_DETAILS ? `; and ${details.length - MOST_DETAILS} more` : '')}
       <li>
         <svg aria-hidden="true"><path class={kind} d="M 1 8 H 25" /></svg>
         <p class="wrap">
           <strong>{heading}</strong>
-          <span class="muted"><Code text={details.slice(0, MOST_DETAILS).join('; ') + more} /></span>
+          <span class="muted"><Code text={summary(details)} /></span>
         </p>
       </li>
     {/each}

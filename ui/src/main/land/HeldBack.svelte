@@ -2,6 +2,9 @@
 <script lang="ts">
   import Code from '../../components/Code.svelte';
   import { call } from '../../lib/backend';
+  import { reworded } from '../../lib/engine';
+  import { together } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { announce, attempt, copy } from '../../lib/notices.svelte';
   import { speaker } from '../../lib/status';
   import type { HeldBranch, Landing } from '../../lib/types';
@@ -10,20 +13,27 @@
 
   async function send(held: HeldBranch): Promise<void> {
     const sent = await attempt(call('send_back', { repo: landing.repo, into: landing.into, held }));
-    if (sent?.to.length) announce(`Told ${sent.to.map(speaker).join(' and ')}`);
-    else if (sent) await copy(sent.note, 'a note to paste, since its chat is not running');
+    if (sent?.to.length) announce(t('sent-back', { chats: together(sent.to.map(speaker)) }));
+    else if (sent) await copy(sent.note, t('copied-send-back'));
   }
 </script>
 
 {#if landing.held.length > 0}
-  <ul class="stack" aria-label="Held back">
+  <ul class="stack" aria-label={t('held-back')}>
     {#each landing.held as held (held.branch)}
       <li class="stack">
         <div class="row">
-          <p class="grow wrap"><strong>{held.branch}</strong> <Code text="{held.reason}." /></p>
+          <p class="grow wrap">
+            <strong>{held.branch}</strong>
+            <Code text={t('full-stop', { text: reworded(held.reason) })} />
+          </p>
           {#if !landing.stopped}
-            <button class="button" aria-label="Send {held.branch} back to its chat" onclick={() => send(held)}>
-              Send to its chat
+            <button
+              class="button"
+              aria-label={t('send-branch-back', { branch: held.branch })}
+              onclick={() => send(held)}
+            >
+              {t('send-back')}
             </button>
           {/if}
         </div>

@@ -5,6 +5,7 @@
   import Empty from '../../components/Empty.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import Page from '../Page.svelte';
   import Repository from './Repository.svelte';
@@ -14,17 +15,13 @@
   const landable = new Query(['live'], () => call('landable')).polled();
 </script>
 
-<Page title="Land" subtitle="Merge the chats’ branches in order">
+<Page title={t('view-land')} subtitle={t('land-text')}>
   <Loaded query={landable}>
     {#snippet children(list)}
       {#each new Set([...list.map(({ repo }) => repo), ...running.keys(), ...outcomes.keys()].sort()) as repo (repo)}
         <Repository {repo} stamp={list.find((each) => each.repo === repo)?.stamp} />
       {:else}
-        <Empty
-          icon={GitMerge}
-          title="Nothing to land"
-          text="A branch that a chat has worked on appears here until it is merged."
-        />
+        <Empty icon={GitMerge} title={t('nothing-to-land')} text={t('nothing-to-land-text')} />
       {/each}
     {/snippet}
   </Loaded>

@@ -3,12 +3,15 @@
   import { untrack } from 'svelte';
 
   import Loaded from '../../components/Loaded.svelte';
+  import Marked from '../../components/Marked.svelte';
   import { tilde } from '../../lib/about';
   import { call } from '../../lib/backend';
-  import { baseName, sentence } from '../../lib/format';
+  import { baseName, sentence, sentences } from '../../lib/format';
+  import { code } from '../../lib/marks';
+  import { t } from '../../lib/messages';
   import { announce, attempt } from '../../lib/notices.svelte';
   import { Query } from '../../lib/query.svelte';
-  import type { Landing } from '../../lib/types';
+  import type { Landing, LandProgress } from '../../lib/types';
   import Section from '../Section.svelte';
   import Branches from './Branches.svelte';
   import HeldBack from './HeldBack.svelte';
@@ -29,8 +32,8 @@
     return isRunning && shown ? shown : call('plan_landing', { options: { repo, names: [] } });
   });
 
-  function branches(count: number): string {
-    return `${count} ${count === 1 ? 'branch' : 'branches'}`;
+  function doing({ branch, is_checking }: LandProgress): string {
+    return is_checking ? t('land-checking', { branch }) : t('land-merging', { branch });
   }
 
   function worktrees(landed: Landing): string[] {
@@ -46,9 +49,14 @@
       const result = await attempt(call('remove_worktree', { folder }));
       if (!result) return;
       if (!result.kept) removed.push(folder);
-      said.push(result.kept ? `Kept ${baseName(folder)}, because ${result.kept}.` : `Removed ${baseName(folder)}.`);
+      const name = baseName(folder);
+      said.push(
+        result.kept
+          ? t('worktree-kept', { folder: name, reason: result.kept })
+          : t('worktree-removed', { folder: name }),
+      );
     }
-    announce(said.join(' '));
+    announce(sentences(...said));
   }
 </script>
 
@@ -60,35 +68,40 @@
     <footer class="row">
       {#if isRunning}
         <span class="clip" role="status">
-          {progress ? `${progress.is_checking ? 'Checking' : 'Merging'} ${progress.branch}` : 'Planning'}…
+          {progress ? doing(progress) : t('land-planning')}
         </span>
-        <progress class="grow" aria-label="Landing" value={progress?.done ?? 0} max={progress?.total ?? 1}></progress>
-        <button class="button" onclick={() => call('stop_landing', { repo })}>Stop</button>
+        <progress class="grow" aria-label={t('landing')} value={progress?.done ?? 0} max={progress?.total ?? 1}
+        ></progress>
+        <button class="button" onclick={() => call('stop_landing', { repo })}>{t('stop')}</button>
       {:else if outcome}
         <span class="grow wrap" role="status">
-          Landed {branches(outcome.order.length)} on {outcome.into}.
-          {#if outcome.stopped}It stopped early. {sentence(outcome.stopped)}.{/if}
+          {sentences(
+            t('landed', { count: outcome.order.length, branch: outcome.into }),
+            outcome.stopped && t('land-stopped', { reason: sentence(outcome.stopped) }),
+          )}
           {#if left.length > 0}
             <span class="detail">
-              Removing a worktree deletes its ignored folders, and keeps files such as .env in a snapshot.
+              {t('remove-worktrees-text')}
             </span>
           {/if}
         </span>
         {#if left.length > 0}
-          <button class="button" onclick={() => remove(left)}> Remove landed worktrees </button>
+          <button class="button" onclick={() => remove(left)}> {t('remove-worktrees')} </button>
         {/if}
-        <button class="button primary" onclick={() => outcomes.delete(repo)}>Done</button>
+        <button class="button primary" onclick={() => outcomes.delete(repo)}>{t('done')}</button>
       {:else}
         <span class="detail grow wrap">
-          {#if landing.check}
-            Each has to pass <code>{landing.check}</code>.
-          {:else}
-            No check is set. To run your tests after each branch, set <code>check</code> under <code>[land]</code> in config.toml.
-          {/if}
-          Nothing is pushed.
+          <Marked
+            text={sentences(
+              landing.check
+                ? t('land-check', { check: code(landing.check) })
+                : t('land-no-check', { key: code('check'), table: code('[land]') }),
+              t('land-no-push'),
+            )}
+          />
         </span>
         <button class="button primary" disabled={landing.order.length === 0} onclick={() => land(landing)}>
-          Land {branches(landing.order.length)}
+          {t('land-branches', { count: landing.order.length })}
         </button>
       {/if}
     </footer>
@@ -99,14 +112,14 @@
   {#if outcome}
     {@render body(outcome)}
   {:else if !plan.value && !plan.error}
-    <p class="muted" role="status">Trying the merges…</p>
+    <p class="muted" role="status">{t('trying-merges')}</p>
   {:else}
     <Loaded query={plan}>
       {#snippet children(landing)}
         {#if landing.branches.length > 0}
           {@render body(landing)}
         {:else}
-          <p class="muted">All that the chats have committed is in {landing.into}.</p>
+          <p class="muted">{t('all-landed', { branch: landing.into })}</p>
         {/if}
       {/snippet}
     </Loaded>

@@ -1,5 +1,7 @@
 // What stands between two branches, as the Land view draws and words it.
+import { reworded } from '../../lib/engine';
 import { groupBy } from '../../lib/group';
+import { t } from '../../lib/messages';
 import type { Landing } from '../../lib/types';
 
 export interface Clash {
@@ -17,14 +19,14 @@ export function clashes(landing: Pick<Landing, 'into' | 'conflicts' | 'breaks'>,
     ...landing.conflicts.map(({ file, branches: [one = '', other = ''] }) => ({
       kind: 'conflict' as const,
       pair: [one, other],
-      heading: `${one} conflicts with ${other}`,
+      heading: t('clash-conflict', { one, other }),
       detail: file,
     })),
     ...landing.breaks.map(({ file, line, name, what, branches: [user = '', changer = ''] }) => ({
       kind: 'break' as const,
       pair: [user, changer],
-      heading: `${changer} breaks ${user}`,
-      detail: `${file}:${line} uses \`${name}\`, which ${what}`,
+      heading: t('clash-break', { changer, user }),
+      detail: t('clash-use', { place: `${file}:${line}`, name, what: reworded(what) }),
     })),
   ];
   return groupBy(all, (each) => each.heading)

@@ -3,13 +3,15 @@
   import Dialog from '../../components/Dialog.svelte';
   import Diff from '../../components/Diff.svelte';
   import { call } from '../../lib/backend';
-  import { count } from '../../lib/format';
+  import { reworded } from '../../lib/engine';
+  import { sentences } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import type { BankStep, FoundChat, NoteView } from '../../lib/types';
   import ChatPicker from './ChatPicker.svelte';
 
-  const FOCUSES = { durable: 'What stays true', task: 'The work in hand', decisions: 'Decisions, with their reasons' };
-  const VERBS = { plan: 'Draft', draft: 'Save' };
+  const FOCUSES = { durable: t('focus-durable'), task: t('focus-task'), decisions: t('focus-decisions') };
+  const VERBS = { plan: t('draft'), draft: t('save') };
 
   const { bank, onsaved }: { bank?: NoteView; onsaved: (note: string) => void } = $props();
   const status = new Query([], () => call('model_status'));
@@ -54,13 +56,13 @@
     }
     const saved = await call('save_bank', { step: step.number });
     onsaved(saved.id);
-    return `“${saved.title}” is saved`;
+    return t('bank-saved', { title: saved.title });
   }
 </script>
 
 <Dialog
-  title={bank ? `Redraft “${bank.title}”` : 'New context bank'}
-  verb={step ? VERBS[step.kind] : 'Continue'}
+  title={bank ? t('redraft-bank', { title: bank.title }) : t('new-bank')}
+  verb={step ? VERBS[step.kind] : t('continue')}
   ready={step?.kind === 'draft' ? step.is_changed : bank !== undefined || name.trim() !== ''}
   hasDraft={name.trim() !== '' || step?.kind === 'draft'}
   {prepare}
@@ -68,55 +70,62 @@
 >
   {#if !step}
     <p class="muted">
-      {bank
-        ? 'Its own sources are read again, unless you choose others. Lines that you wrote stay.'
-        : 'A bank is a short note that an agent reads when you ask it to. With no sources it starts empty.'}
+      {bank ? t('redraft-text') : t('new-bank-text')}
     </p>
     <div class="row">
       {#if !bank}
         <label class="labelled grow">
-          <span class="detail">Name</span>
-          <input class="field" placeholder="payments" bind:value={name} />
+          <span class="detail">{t('bank-name')}</span>
+          <input class="field" placeholder={t('bank-name-example')} bind:value={name} />
         </label>
       {/if}
       <label class="labelled grow">
-        <span class="detail">Focus</span>
+        <span class="detail">{t('bank-focus')}</span>
         <select bind:value={focus}>
-          {#if bank}<option value="">As before</option>{/if}
+          {#if bank}<option value="">{t('focus-as-before')}</option>{/if}
           {#each Object.entries(FOCUSES) as [preset, text] (preset)}
             <option value={!bank && preset === 'durable' ? '' : preset}>{text}</option>
           {/each}
-          <option value="own">In my own words</option>
+          <option value="own">{t('focus-own')}</option>
         </select>
       </label>
     </div>
     {#if focus === 'own'}
-      <input class="field" aria-label="What to keep" placeholder="What to keep" bind:value={ownFocus} />
+      <input class="field" aria-label={t('focus-own-text')} placeholder={t('focus-own-text')} bind:value={ownFocus} />
     {/if}
     <label class="labelled">
-      <span class="detail">Folder of a repository to read</span>
+      <span class="detail">{t('bank-folder')}</span>
       <input class="field" spellcheck="false" placeholder="~/code/shop" bind:value={folder} />
     </label>
     <ChatPicker bind:chosen={chats} />
     {#if status.value?.model}
       <label class="row">
-        <input type="checkbox" bind:checked={usesModel} />Draft it with {status.value.model.spec}
+        <input type="checkbox" bind:checked={usesModel} />{t('draft-with', { model: status.value.model.spec })}
       </label>
     {/if}
   {:else}
     {#if step.kind === 'plan'}
-      <p>{step.destination ?? 'Sentences are picked on this machine, and nothing leaves it.'}</p>
-      <h3>It reads {count(step.chats.length, 'chat')} and {count(step.files.length, 'file')}</h3>
+      <p>
+        {step.model
+          ? sentences(t('drafted-by', { model: step.model.spec }), reworded(step.model.destination))
+          : t('drafted-here')}
+      </p>
+      <h3>
+        {t('bank-reads', {
+          chats: t('chat-count', { count: step.chats.length }),
+          files: t('file-count', { count: step.files.length }),
+        })}
+      </h3>
       <ul class="sources card">
         {#each [...step.chats, ...step.files] as source, at (at)}<li class="clip">{source}</li>{/each}
       </ul>
     {:else if step.diff}
-      <p class="muted">Nothing is saved yet.</p>
+      <p class="muted">{t('bank-unsaved')}</p>
       <div class="card"><Diff diff={step.diff} /></div>
     {:else}
-      <p>{bank ? 'The sources add nothing new.' : 'The bank starts empty. Edit it to add lines.'}</p>
+      <p>{bank ? t('bank-nothing-new') : t('bank-starts-empty')}</p>
     {/if}
-    <p><button type="button" class="link" onclick={() => (step = undefined)}>Back to the sources</button></p>
+    <p><button type="button" class="link" onclick={() => (step = undefined)}>{t('back-to-sources')}</button></p>
   {/if}
 </Dialog>
 

@@ -3,6 +3,7 @@
   import Loaded from '../../components/Loaded.svelte';
   import SearchField from '../../components/SearchField.svelte';
   import { findChats, NO_FILTERS, origin } from '../../lib/chats';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
   import type { FoundChat } from '../../lib/types';
@@ -20,7 +21,7 @@
 </script>
 
 <div class="labelled">
-  <span class="detail">Chats to read</span>
+  <span class="detail">{t('bank-chats')}</span>
   <SearchField bind:value={typed} onkeydown={(event) => event.key === 'Enter' && event.preventDefault()} />
   <div class="chats card">
     <Loaded query={found}>
@@ -32,7 +33,7 @@
             <span class="detail figure">{origin(chat)}</span>
           </label>
         {:else}
-          <p class="muted">No chat matches.</p>
+          <p class="muted">{t('bank-no-chat-matches')}</p>
         {/each}
       {/snippet}
     </Loaded>

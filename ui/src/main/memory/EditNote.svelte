@@ -4,6 +4,7 @@
 
   import Dialog from '../../components/Dialog.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import type { NoteView } from '../../lib/types';
 
   const { note, onsaved }: { note: NoteView; onsaved: () => void } = $props();
@@ -18,19 +19,19 @@
     if (latest.body !== before) return undefined;
     await call('edit_note', { id: note.id, body, revision: latest.revision });
     onsaved();
-    return 'The note is saved';
+    return t('note-saved');
   }
 </script>
 
-<Dialog title="Edit the note" verb={isOutdated ? 'Save mine over it' : 'Save'} hasDraft={body !== note.body} act={save}>
+<Dialog title={t('edit-note')} verb={isOutdated ? t('save-over') : t('save')} hasDraft={body !== note.body} act={save}>
   {#if isOutdated}
     <div class="caution stack" role="alert">
-      <strong>The note changed while you were editing. It now reads:</strong>
+      <strong>{t('note-changed-meanwhile')}</strong>
       <pre class="wrap">{shown.body}</pre>
     </div>
   {/if}
-  <textarea class="field" rows="12" aria-label="The note’s text" bind:value={body}></textarea>
-  <p class="detail">Sentences that you leave keep their history. One that you delete is not learned again.</p>
+  <textarea class="field" rows="12" aria-label={t('note-text')} bind:value={body}></textarea>
+  <p class="detail">{t('edit-note-text')}</p>
 </Dialog>
 
 <style>

@@ -8,7 +8,8 @@
   import Problem from '../../components/Problem.svelte';
   import { tilde } from '../../lib/about';
   import { call } from '../../lib/backend';
-  import { dateAndTime, sentence } from '../../lib/format';
+  import { dateAndTime } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import type { NoteList, RuleChangeKind } from '../../lib/types';
   import Page from '../Page.svelte';
@@ -17,7 +18,15 @@
   import Suggestions from './Suggestions.svelte';
 
   const REVISIONS = 10;
-  const TONES: Partial<Record<RuleChangeKind, Tone>> = { added: 'good', refined: 'watch' };
+  const CHANGES: Record<RuleChangeKind, { text: string; tone?: Tone }> = {
+    added: { text: t('change-added'), tone: 'good' },
+    confirmed: { text: t('change-confirmed') },
+    refined: { text: t('change-refined'), tone: 'watch' },
+    retired: { text: t('change-retired') },
+    deleted: { text: t('change-deleted') },
+    muted: { text: t('muted') },
+    unmuted: { text: t('change-unmuted') },
+  };
 
   const { list, onopen }: { list: NoteList; onopen: (note?: string) => void } = $props();
   const status = new Query(['settings'], () => call('model_status')).polled();
@@ -28,9 +37,11 @@
   });
 </script>
 
-<Page title="Latest changes" narrow>
+<Page title={t('latest-changes')} narrow>
   {#each list.problems as { path, problem } (path)}
-    <Problem error={{ message: `${tilde(path)} is left alone`, cause: problem, hint: 'Correct it in your editor.' }} />
+    <Problem
+      error={{ message: t('note-unreadable', { path: tilde(path) }), cause: problem, hint: t('note-unreadable-hint') }}
+    />
   {/each}
   <Suggestions onaccepted={() => onopen()} />
   <Loaded query={status}>
@@ -48,18 +59,14 @@
                   {#if before}<del class="line muted">{before}</del>{/if}
                   <span class="detail clip">{title}</span>
                 </span>
-                <Badge tone={TONES[change]} text={sentence(change)} />
+                <Badge {...CHANGES[change]} />
               </button>
             {/each}
           </div>
         </Section>
       {/each}
       {#if revisions.length === 0 && list.notes.length === 0}
-        <Empty
-          icon={BookOpen}
-          title="No notes yet"
-          text="Notes hold your preferences and each project’s facts and decisions. Tell any chat “From now on, …”, or add one with +."
-        />
+        <Empty icon={BookOpen} title={t('no-notes')} text={t('no-notes-text')} />
       {/if}
     {/snippet}
   </Loaded>

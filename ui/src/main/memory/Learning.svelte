@@ -6,8 +6,10 @@
   import { call } from '../../lib/backend';
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
-  import { ago, count, dotted } from '../../lib/format';
+  import { reworded } from '../../lib/engine';
+  import { ago, dotted, sentences } from '../../lib/format';
   import { runCost, runLimit, runOutcome } from '../../lib/memory';
+  import { t } from '../../lib/messages';
   import { announce, attempt } from '../../lib/notices.svelte';
   import type { ModelStatus, ModelView } from '../../lib/types';
   import ModelDialog from './ModelDialog.svelte';
@@ -19,13 +21,13 @@
   function start(): Promise<string> {
     void attempt(call('dream').then((report) => announce(runOutcome(report)))).then(onchanged);
     onchanged();
-    return Promise.resolve('The run has started');
+    return Promise.resolve(t('run-started'));
   }
 
   function askToRun(main: ModelView): void {
-    const destinations = [...new Set([main.destination, (consolidate ?? main).destination])].join(' ');
-    const text = `${destinations} The run uses at most ${runLimit(status)}.`;
-    ask(Dialog, { title: 'Learn from your new chats now?', text, verb: 'Start', act: start });
+    const destinations = [...new Set([main.destination, (consolidate ?? main).destination])].map(reworded);
+    const text = sentences(...destinations, t('learn-limit', { limit: runLimit(status) }));
+    ask(Dialog, { title: t('learn-question'), text, verb: t('start'), act: start });
   }
 </script>
 
@@ -33,32 +35,34 @@
   <div class="row">
     {#if model}
       <div class="grow">
-        <strong>{nightly ? `Learns each night at ${nightly}` : 'Learns only when you ask'}</strong>
-        <p class="detail clip">{dotted(model.spec, `at most ${runLimit(status)} a run`)}</p>
+        <strong>{nightly ? t('learns-nightly', { time: nightly }) : t('learns-when-asked')}</strong>
+        <p class="detail clip">{dotted(model.spec, t('run-limit', { limit: runLimit(status) }))}</p>
       </div>
       {#if is_running}
-        <span role="status"><Badge tone="good" text="Learning now" /></span>
+        <span role="status"><Badge tone="good" text={t('learning-now')} /></span>
       {:else}
-        <button class="button" onclick={() => askToRun(model)}>Learn now…</button>
+        <button class="button" onclick={() => askToRun(model)}>{t('learn-now')}</button>
       {/if}
     {:else}
       <div class="grow">
-        <strong>No model is chosen</strong>
-        <p class="detail">Rules that you state are learned without one. A model also finds facts and lessons.</p>
+        <strong>{t('no-model-chosen')}</strong>
+        <p class="detail">{t('no-model-chosen-text')}</p>
       </div>
-      <button class="button primary" onclick={() => ask(ModelDialog, { onchosen: onchanged })}>Choose a model…</button>
+      <button class="button primary" onclick={() => ask(ModelDialog, { onchosen: onchanged })}>
+        {t('choose-model')}
+      </button>
     {/if}
   </div>
   {#if run}
     <div class="wrap">
       <p class="row">
-        <span class="grow">Last run {ago(run.ended_at, now())}</span>
+        <span class="grow">{t('last-run', { ago: ago(run.ended_at, now()) })}</span>
         <span class="figure">{runCost(run.spending)}</span>
       </p>
       <p class="detail">{runOutcome(run)}</p>
       {#if run.stopped}<p class="detail warning"><Prose text={run.stopped.message} /></p>{/if}
       {#each Object.entries(run.failures) as [failure, times] (failure)}
-        <p class="detail warning"><Prose text={failure} /> ({count(times, 'time')})</p>
+        <p class="detail warning"><Prose text={t('run-failure', { failure, count: times })} /></p>
       {/each}
     </div>
   {/if}

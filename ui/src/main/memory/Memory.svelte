@@ -12,7 +12,8 @@
   import { ask } from '../../lib/dialogs';
   import { dotted, sentence } from '../../lib/format';
   import { groupBy } from '../../lib/group';
-  import { NOTE_TYPES, notesWith } from '../../lib/memory';
+  import { NOTE_TYPES, notePlace, notesWith } from '../../lib/memory';
+  import { t } from '../../lib/messages';
   import { projectLabel } from '../../lib/projects';
   import { Query } from '../../lib/query.svelte';
   import type { Destination, NoteView } from '../../lib/types';
@@ -49,10 +50,11 @@
     (found.value?.notes ?? []).map(({ project, place }) => ({ id: project ?? '', name: place })),
   );
 
-  function heading({ status, scope, project, place }: NoteView): string {
-    if (status !== 'active') return 'No longer in force';
-    if (scope === 'bank') return 'Context banks';
-    return scope === 'project' ? projectLabel({ id: project ?? '', name: place }, projects) : sentence(place);
+  function heading(note: NoteView): string {
+    const { status, scope, project, place } = note;
+    if (status !== 'active') return t('not-in-force');
+    if (scope === 'bank') return t('banks');
+    return scope === 'project' ? projectLabel({ id: project ?? '', name: place }, projects) : sentence(notePlace(note));
   }
 
   function show(note?: string): void {
@@ -61,24 +63,29 @@
   }
 </script>
 
-<Panes title="Memory">
+<Panes title={t('view-memory')}>
   {#snippet controls()}
     <div class="row">
       <div class="grow">
-        <SearchField bind:this={field} bind:value={visit.typed} aria-label="Search notes" placeholder="Search notes" />
+        <SearchField
+          bind:this={field}
+          bind:value={visit.typed}
+          aria-label={t('search-notes')}
+          placeholder={t('search-notes')}
+        />
       </div>
       <button
         class="button quiet"
-        aria-label="Add a rule"
-        title="Add a rule…"
+        aria-label={t('add-rule')}
+        title={t('add-rule-ask')}
         onclick={() => ask(AddRule, { onadded: show })}
       >
         <Plus />
       </button>
       <button
         class="button quiet"
-        aria-label="New context bank"
-        title="New context bank…"
+        aria-label={t('new-bank')}
+        title={t('new-bank-ask')}
         onclick={() => ask(BankDialog, { onsaved: show })}
       >
         <Library />
@@ -88,7 +95,7 @@
   {#snippet rows()}
     {#if !typed.trim()}
       <button class="pressable" data-stop aria-current={!open} onclick={() => show()}>
-        <strong>Latest changes</strong>
+        <strong>{t('latest-changes')}</strong>
       </button>
     {/if}
     <Loaded query={found}>
@@ -102,8 +109,8 @@
                 <button class="pressable" data-stop aria-current={id === open} onclick={() => (visit.open = id)}>
                   <span class="row">
                     <strong class="clip grow" {title}>{title}</strong>
-                    {#if muted}<Badge text="Muted" />{/if}
-                    {#if rules.some((rule) => rule.stale)}<Badge tone="watch" text="Stale" />{/if}
+                    {#if muted}<Badge text={t('muted')} />{/if}
+                    {#if rules.some((rule) => rule.stale)}<Badge tone="watch" text={t('stale')} />{/if}
                   </span>
                   <span class="detail clip">{dotted(NOTE_TYPES[type], rules.find((rule) => rule.active)?.text)}</span>
                 </button>
@@ -112,8 +119,8 @@
           </ul>
         {/each}
         {#if notes.length === 0 && typed.trim()}
-          <Empty icon={SearchX} title="No note matches" text="Try fewer words.">
-            <button class="button" onclick={() => (visit.typed = '')}>Show all notes</button>
+          <Empty icon={SearchX} title={t('no-note-matches')} text={t('no-note-matches-text')}>
+            <button class="button" onclick={() => (visit.typed = '')}>{t('show-all-notes')}</button>
           </Empty>
         {/if}
       {/snippet}

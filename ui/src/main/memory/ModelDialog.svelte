@@ -2,6 +2,8 @@
   import Dialog from '../../components/Dialog.svelte';
   import ModelPicker from '../../components/ModelPicker.svelte';
   import { call } from '../../lib/backend';
+  import { sentences } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { ModelDraft } from '../../lib/model.svelte';
 
   const { onchosen }: { onchosen: () => void } = $props();
@@ -15,18 +17,18 @@
   async function choose(): Promise<string> {
     if (draft.tested) await call('choose_model', { choice: draft.tested });
     onchosen();
-    return ['The model answers, and is saved.', ...notices].join(' ');
+    return sentences(t('model-saved'), ...notices);
   }
 </script>
 
 <Dialog
-  title="Which model writes your notes?"
-  verb="Test and save"
+  title={t('model-question')}
+  verb={t('test-and-save')}
   ready={draft.isReady}
   hasDraft={draft.key !== ''}
   prepare={test}
   act={choose}
 >
-  <p class="muted">The test is one small call, with no chat text.</p>
+  <p class="muted">{t('model-test-text')}</p>
   <ModelPicker {draft} />
 </Dialog>

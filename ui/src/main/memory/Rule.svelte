@@ -3,15 +3,16 @@
   import Badge from '../../components/Badge.svelte';
   import Markdown from '../../components/Markdown.svelte';
   import { call } from '../../lib/backend';
-  import { count, dotted, shortDay } from '../../lib/format';
+  import { dotted, shortDay } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { announce, attempt } from '../../lib/notices.svelte';
   import type { NoteRule, SaidBy } from '../../lib/types';
   import { go } from '../navigation.svelte';
 
   const SAID_BY: Record<SaidBy, string> = {
-    developer: 'You said it',
-    agent: 'An agent said it',
-    unverified: 'Unverified',
+    developer: t('said-by-you'),
+    agent: t('said-by-agent'),
+    unverified: t('said-unverified'),
   };
 
   const { note, rule, onmute }: { note: string; rule: NoteRule; onmute?: (muted: boolean) => void } = $props();
@@ -19,35 +20,41 @@
   const history = $derived(
     dotted(
       SAID_BY[said_by],
-      sources.length > 0 && count(sources.length, 'chat'),
-      retired ? `retired ${shortDay(retired)}` : last_seen && `last seen ${shortDay(last_seen)}`,
+      sources.length > 0 && t('chat-count', { count: sources.length }),
+      retired
+        ? t('rule-retired-on', { day: shortDay(retired) })
+        : last_seen && t('rule-last-seen', { day: shortDay(last_seen) }),
       reason,
-      stale && `not given to agents while ${stale} is gone`,
+      stale && t('rule-stale', { name: stale }),
     ),
   );
 
   async function openChat(): Promise<void> {
     const place = await attempt(call('rule_evidence', { note, rule: rule.id }));
     if (place) go({ view: 'chats', chat: place.chat_id, seq: place.seq });
-    else if (place === null) announce('That chat is no longer in the archive');
+    else if (place === null) announce(t('chat-gone'));
   }
 </script>
 
 <li class="stack">
   <div class="row top">
     <div class={['grow', { muted: muted || !rule.active }]}><Markdown source={text} /></div>
-    {#if muted}<Badge text="Muted" />{/if}
-    {#if stale}<Badge tone="watch" text="Stale" />{/if}
+    {#if muted}<Badge text={t('muted')} />{/if}
+    {#if stale}<Badge tone="watch" text={t('stale')} />{/if}
     {#if onmute}
-      <button class="button quiet" aria-label="{muted ? 'Unmute' : 'Mute'}: {text}" onclick={() => onmute(!muted)}>
-        {muted ? 'Unmute' : 'Mute'}
+      <button
+        class="button quiet"
+        aria-label={muted ? t('unmute-rule', { text }) : t('mute-rule', { text })}
+        onclick={() => onmute(!muted)}
+      >
+        {muted ? t('unmute') : t('mute')}
       </button>
     {/if}
   </div>
   {#if evidence}<blockquote class="muted wrap">{evidence}</blockquote>{/if}
   <p class="detail wrap">
     {history}
-    {#if evidence}· <button class="link" onclick={openChat}>Open the chat</button>{/if}
+    {#if evidence}· <button class="link" onclick={openChat}>{t('open-chat')}</button>{/if}
   </p>
 </li>
 

@@ -5,7 +5,9 @@
   import Prose from '../../components/Prose.svelte';
   import { call } from '../../lib/backend';
   import { now } from '../../lib/clock.svelte';
-  import { ago, count, dotted } from '../../lib/format';
+  import { ago, dotted } from '../../lib/format';
+  import { rulePlace } from '../../lib/memory';
+  import { t } from '../../lib/messages';
   import { announce } from '../../lib/notices.svelte';
   import { Query } from '../../lib/query.svelte';
   import { go } from '../navigation.svelte';
@@ -16,7 +18,7 @@
 
   async function accept(id: string): Promise<void> {
     const note = await call('accept_suggestion', { id });
-    announce(`Added to “${note.title}”`);
+    announce(t('rule-added', { title: note.title }));
     onaccepted();
   }
 </script>
@@ -24,8 +26,8 @@
 {#if found.error}
   <Problem error={found.error} />
 {:else if found.value?.length}
-  <Section title="Suggestions" note="From your own prompts. Agents get one only once you accept it.">
-    <Capped items={found.value} first={5} noun="suggestion">
+  <Section title={t('suggestions')} note={t('suggestions-text')}>
+    <Capped items={found.value} first={5} rest={(count) => t('more-suggestions', { count })}>
       {#snippet children(shown)}
         <ul class="card divided">
           {#each shown as { id, text, place, chats, said_at, chat_id, seq } (id)}
@@ -33,18 +35,26 @@
               <div class="grow wrap">
                 <p><Prose {text} /></p>
                 <p class="detail">
-                  {dotted(place, count(chats, 'chat'), ago(said_at, now()))} ·
-                  <button class="link" onclick={() => go({ view: 'chats', chat: chat_id, seq })}>Open the chat</button>
+                  {dotted(rulePlace(place), t('chat-count', { count: chats }), ago(said_at, now()))} ·
+                  <button class="link" onclick={() => go({ view: 'chats', chat: chat_id, seq })}>
+                    {t('open-chat')}
+                  </button>
                 </p>
               </div>
               <button
                 class="button quiet"
-                aria-label="Dismiss: {text}"
+                aria-label={t('dismiss-suggestion', { text })}
                 onclick={() => found.after(call('dismiss_suggestion', { id }))}
               >
-                Dismiss
+                {t('dismiss')}
               </button>
-              <button class="button" aria-label="Accept: {text}" onclick={() => found.after(accept(id))}>Accept</button>
+              <button
+                class="button"
+                aria-label={t('accept-suggestion', { text })}
+                onclick={() => found.after(accept(id))}
+              >
+                {t('accept')}
+              </button>
             </li>
           {/each}
         </ul>

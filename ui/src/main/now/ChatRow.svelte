@@ -7,6 +7,7 @@
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
   import { ago, baseName, dotted } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { lastWord, stateOf, titleOf, whereabouts } from '../../lib/status';
   import { AGENT_TITLES, type Approval, type Session } from '../../lib/types';
   import { go } from '../navigation.svelte';
@@ -34,7 +35,7 @@
         {dotted(
           ago(chat.updated_at, now()),
           where,
-          chat.live && !chat.hooks && 'not connected',
+          chat.live && !chat.hooks && t('chat-not-connected'),
           chat.files.map(baseName).join(', '),
         )}
       </p>
@@ -45,17 +46,17 @@
     {#if chat.files.length > 0}
       <button
         class="button quiet"
-        aria-label="Undo the lines of {titleOf(chat)}"
+        aria-label={t('undo-lines-of', { title: titleOf(chat) })}
         onclick={() => ask(UndoDialog, { chat: chat.id })}
       >
-        Undo…
+        {t('undo-ask')}
       </button>
       <button
         class="button"
-        aria-label="Commit the lines of {titleOf(chat)}"
+        aria-label={t('commit-lines-of', { title: titleOf(chat) })}
         onclick={() => ask(CommitDialog, { chat: chat.id })}
       >
-        Commit…
+        {t('commit-ask')}
       </button>
     {/if}
     <ReplyButton {chat} />

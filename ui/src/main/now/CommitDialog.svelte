@@ -6,6 +6,8 @@
   import FileDiff from '../../components/FileDiff.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import { call } from '../../lib/backend';
+  import { inList } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import type { ChatId, Unsure } from '../../lib/types';
   import ChangedFiles from './ChangedFiles.svelte';
@@ -25,7 +27,7 @@
   async function commit(): Promise<string> {
     try {
       const commits = await call('commit_changes', { chat, options: { message, unsure, no_verify: skipsHooks } });
-      return `Committed ${commits.map((commit) => commit.sha.slice(0, 7)).join(', ')}`;
+      return t('committed', { sha: inList(commits.map((commit) => commit.sha.slice(0, 7))) });
     } catch (thrown) {
       hasFailed = true;
       throw thrown;
@@ -34,28 +36,28 @@
 </script>
 
 <Dialog
-  title="Commit this chat’s lines"
-  verb="Commit"
+  title={t('commit-title')}
+  verb={t('commit')}
   ready={committed.length > 0 && isDecided && message.trim() !== ''}
   hasDraft={message.trim() !== ''}
   prepare={() => changes.confirm(({ files }) => files)}
   act={commit}
 >
-  <input class="field" aria-label="Commit message" placeholder="Commit message" bind:value={message} />
+  <input class="field" aria-label={t('commit-message')} placeholder={t('commit-message')} bind:value={message} />
   {#if hasFailed}
     <label class="row">
-      <input type="checkbox" bind:checked={skipsHooks} />Skip the pre-commit and commit-msg hooks
+      <input type="checkbox" bind:checked={skipsHooks} />{t('commit-skip-hooks')}
     </label>
   {/if}
-  <p class="muted">Only these lines are committed. Other chats’ lines, and whatever you staged, stay as they are.</p>
+  <p class="muted">{t('commit-text')}</p>
   <Loaded query={changes}>
     <Whose files={committed} bind:answer={unsure} />
     <ChangedFiles files={committed} />
-    {#if committed.length === 0}<p>This chat has no lines that git could commit.</p>{/if}
-    <Capped items={leftOut} first={5} noun="file">
+    {#if committed.length === 0}<p>{t('commit-nothing')}</p>{/if}
+    <Capped items={leftOut} first={5} rest={(count) => t('more-files', { count })}>
       {#snippet children(shown)}
         {#each shown as { checkout, file } (checkout + file)}
-          <FileDiff path={file} diff=""><Badge text="Left out: ignored, or outside git" /></FileDiff>
+          <FileDiff path={file} diff=""><Badge text={t('commit-left-out')} /></FileDiff>
         {/each}
       {/snippet}
     </Capped>

@@ -3,6 +3,7 @@
   import BreakRow from '../../components/BreakRow.svelte';
   import Capped from '../../components/Capped.svelte';
   import SameTaskRow from '../../components/SameTaskRow.svelte';
+  import { t } from '../../lib/messages';
   import type { Status } from '../../lib/types';
   import Section from '../Section.svelte';
 
@@ -10,8 +11,8 @@
 </script>
 
 {#if status.breaks.length > 0}
-  <Section title="Breaks">
-    <Capped items={status.breaks} first={5} noun="break">
+  <Section title={t('breaks')}>
+    <Capped items={status.breaks} first={5} rest={(count) => t('more-breaks', { count })}>
       {#snippet children(shown)}
         <ul class="card divided">
           {#each shown as broken, at (at)}<li><BreakRow {broken} /></li>{/each}
@@ -21,7 +22,7 @@
   </Section>
 {/if}
 {#if status.same_task.length > 0}
-  <Section title="The same task twice">
+  <Section title={t('same-task')}>
     <ul class="card divided">
       {#each status.same_task as same (same.sessions.join())}
         <li><SameTaskRow {same} /></li>

@@ -13,6 +13,7 @@
   import { ask } from '../../lib/dialogs';
   import { baseName } from '../../lib/format';
   import { groupBy } from '../../lib/group';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { placeOf } from '../../lib/status';
   import type { Glance, Session, TimelineTurn } from '../../lib/types';
@@ -46,18 +47,18 @@
   }
 </script>
 
-<Page title="Now" subtitle={glance.value?.headline}>
+<Page title={t('view-now')} subtitle={glance.value?.headline}>
   {#snippet controls()}
     <ProjectFilter chats={glance.value?.status.sessions ?? []} bind:chosen={project} />
-    <button class="button" onclick={askForAFile}>File versions…</button>
+    <button class="button" onclick={askForAFile}>{t('file-versions-ask')}</button>
   {/snippet}
   <Loaded query={glance}>
     {#snippet children({ status, status: { sessions, overlaps, lost }, approvals })}
       {const waiting = $derived(sessions.filter((chat) => chat.state === 'waiting'))}
       {const others = $derived(listed.filter((chat) => chat.state !== 'waiting'))}
       {#if lost.length > 0}
-        <Section title="Lost work">
-          <Capped items={lost} first={5} noun="snapshot">
+        <Section title={t('lost-work')}>
+          <Capped items={lost} first={5} rest={(count) => t('more-snapshots', { count })}>
             {#snippet children(shown)}
               <div class="card divided">
                 {#each shown as loss (loss.snapshot)}
@@ -74,7 +75,7 @@
         </Section>
       {/if}
       {#if waiting.length > 0}
-        <Section title="Waiting for you">
+        <Section title={t('waiting-for-you')}>
           <ul class="card divided">
             {#each waiting as chat (chat.id)}
               <ChatRow {chat} {approvals} withRepo onsettled={() => glance.refresh()} />
@@ -84,7 +85,7 @@
       {/if}
       <Foreseen {status} />
       {#if overlaps.length > 0}
-        <Section title="Overlaps">
+        <Section title={t('overlaps')}>
           {#each overlaps as overlap (overlap.id)}
             <OverlapCard {overlap} onresolved={() => glance.refresh()} />
           {/each}
@@ -100,11 +101,7 @@
         </Section>
       {/each}
       {#if sessions.length === 0 && overlaps.length === 0 && lost.length === 0}
-        <NothingYet
-          icon={CircleCheck}
-          title="All quiet"
-          text="Start a chat in one of your agents and it appears here."
-        />
+        <NothingYet icon={CircleCheck} title={t('all-quiet')} text={t('no-live-chats-text')} />
       {/if}
     {/snippet}
   </Loaded>

@@ -7,6 +7,7 @@
   import Loaded from '../../components/Loaded.svelte';
   import OverlapHeader from '../../components/OverlapHeader.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import { copy } from '../../lib/notices.svelte';
   import { Query } from '../../lib/query.svelte';
   import { agentOf, speaker } from '../../lib/status';
@@ -32,9 +33,9 @@
               {#if note}
                 <button
                   class="button quiet"
-                  aria-label="Copy a note for {name}"
-                  title="Copy a note to paste into this chat"
-                  onclick={() => copy(note, `a note for ${name}`)}
+                  aria-label={t('copy-note-for', { title: name })}
+                  title={t('copy-note-hint')}
+                  onclick={() => copy(note, t('copied-note-for', { title: name }))}
                 >
                   <Copy />
                 </button>
@@ -43,7 +44,7 @@
             {#each files.filter((change) => change.chat_id === chat && change.diff) as change (change.checkout)}
               <Diff diff={change.diff} />
             {:else}
-              <p class="none muted">No change yet</p>
+              <p class="none muted">{t('no-change-yet')}</p>
             {/each}
           </div>
         {/each}

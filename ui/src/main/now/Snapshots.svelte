@@ -7,6 +7,7 @@
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
   import { ago, baseName, dotted, sentence } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { spelledCause, whoseWork } from '../../lib/recovery';
   import { speaker } from '../../lib/status';
   import type { Snapshot } from '../../lib/types';
@@ -15,22 +16,31 @@
   const { snapshots }: { snapshots: Snapshot[] } = $props();
 </script>
 
-<Section title="Snapshots" note="Work as it was just before it was removed, undone or replaced">
-  <Capped items={snapshots} first={8} noun="snapshot">
+<Section title={t('snapshots')} note={t('snapshots-text')}>
+  <Capped items={snapshots} first={8} rest={(count) => t('more-snapshots', { count })}>
     {#snippet children(shown)}
       <ul class="card divided">
         {#each shown as snapshot (snapshot.id)}
-          {const { id, cause, by, files, taken_at, missing, lost } = $derived(snapshot)}
+          {const { id, by, files, taken_at, missing, lost } = $derived(snapshot)}
+          {const cause = $derived(spelledCause(snapshot.cause))}
           <li class="row">
             <div class="grow">
-              <p class="clip"><Prose text="Before {spelledCause(cause)}{by ? ` by “${speaker(by)}”` : ''}" /></p>
+              <p class="clip">
+                <Prose
+                  text={by ? t('snapshot-before-chat', { cause, chat: speaker(by) }) : t('snapshot-before', { cause })}
+                />
+              </p>
               <p class="detail clip">
                 {dotted(sentence(whoseWork(snapshot)), ago(taken_at, now()), files.map(baseName).join(', '))}
               </p>
             </div>
-            {#if missing}<Badge tone={lost ? 'act' : 'plain'} text={lost ? 'Lost' : 'Missing'} />{/if}
-            <button class="button" aria-label="Restore snapshot {id}" onclick={() => ask(RestoreDialog, { id })}>
-              Restore…
+            {#if missing}<Badge tone={lost ? 'act' : 'plain'} text={lost ? t('lost') : t('missing')} />{/if}
+            <button
+              class="button"
+              aria-label={t('restore-snapshot', { id: String(id) })}
+              onclick={() => ask(RestoreDialog, { id })}
+            >
+              {t('restore-ask')}
             </button>
           </li>
         {/each}

@@ -4,6 +4,7 @@
   import { tilde } from '../../lib/about';
   import { baseName, dotted } from '../../lib/format';
   import { groupBy } from '../../lib/group';
+  import { t } from '../../lib/messages';
   import { titleOf } from '../../lib/status';
   import { AGENT_TITLES, type Timeline } from '../../lib/types';
   import Section from '../Section.svelte';
@@ -13,7 +14,7 @@
   const { checkout, branch } = $derived(timeline);
 </script>
 
-<Section title="Timeline of {baseName(checkout)}" note={dotted(branch, tilde(checkout))}>
+<Section title={t('timeline-of', { checkout: baseName(checkout) })} note={dotted(branch, tilde(checkout))}>
   <div class="card">
     {#each groupBy(timeline.turns, (turn) => turn.chat_id) as [chat, turns] (chat)}
       <article>
@@ -21,7 +22,7 @@
           <span class="clip">{titleOf({ id: chat, title: turns[0]?.title })}</span>
           <span class="detail figure">{turns[0] && AGENT_TITLES[turns[0].agent]}</span>
         </h3>
-        <Capped items={turns} first={3} noun="turn">
+        <Capped items={turns} first={3} rest={(count) => t('more-turns', { count })}>
           {#snippet children(shown)}
             <ol>
               {#each shown as turn (turn.turn)}

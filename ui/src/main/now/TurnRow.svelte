@@ -8,6 +8,7 @@
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
   import { baseName, timeOrDate } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
   import type { TimelineTurn } from '../../lib/types';
@@ -17,31 +18,36 @@
 
   const { turn, checkout, hasLater }: { turn: TimelineTurn; checkout: string; hasLater: boolean } = $props();
   const { chat_id: chat, turn: number } = $derived(turn);
-  const name = $derived(`${number} of ${titleOf({ id: chat, title: turn.title })}`);
+  const title = $derived(titleOf({ id: chat, title: turn.title }));
   let open = $state(false);
   const changes = new Query(['live'], async () => (open ? call('changes', { chat, turns: String(number) }) : null));
 </script>
 
 <li>
   <div class="turn row">
-    <button class="row pressable grow" aria-label="Turn {name}" aria-expanded={open} onclick={() => (open = !open)}>
+    <button
+      class="row pressable grow"
+      aria-label={t('turn-of', { turn: number, title })}
+      aria-expanded={open}
+      onclick={() => (open = !open)}
+    >
       <ChevronRight />
-      <span class="number detail">Turn {number}</span>
+      <span class="number detail">{t('turn', { turn: number })}</span>
       <span class={['asked clip', { muted: turn.undone }]} title={turn.asked}>{turn.asked}</span>
       <span class="files detail clip grow" title={turn.files.join('\n')}>{turn.files.map(baseName).join(', ')}</span>
-      {#if turn.unsure && !turn.undone}<Badge tone="watch" text="Unsure" />{/if}
+      {#if turn.unsure && !turn.undone}<Badge tone="watch" text={t('unsure')} />{/if}
       <span class="detail figure">{timeOrDate(turn.at, now())}</span>
     </button>
     <span class="action">
       {#if turn.undone}
-        <Badge text="Undone" />
+        <Badge text={t('undone')} />
       {:else}
         <button
           class="button quiet"
-          aria-label="Undo turn {name}"
+          aria-label={t('undo-turn-of', { turn: number, title })}
           onclick={() => ask(UndoDialog, { chat, turn: number, hasLater })}
         >
-          Undo…
+          {t('undo-ask')}
         </button>
       {/if}
     </span>
@@ -54,14 +60,14 @@
             {#snippet trailing({ file })}
               <button
                 class="link"
-                aria-label="Versions of {file}"
+                aria-label={t('versions-of', { file })}
                 onclick={() => ask(VersionsDialog, { checkouts: [checkout], file })}
               >
-                Versions…
+                {t('versions-ask')}
               </button>
             {/snippet}
           </ChangedFiles>
-          {#if changed?.files.length === 0}<p class="muted">It left the files as it found them.</p>{/if}
+          {#if changed?.files.length === 0}<p class="muted">{t('turn-changed-nothing')}</p>{/if}
         {/snippet}
       </Loaded>
     </div>

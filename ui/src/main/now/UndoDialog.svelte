@@ -3,7 +3,7 @@
   import Dialog from '../../components/Dialog.svelte';
   import Loaded from '../../components/Loaded.svelte';
   import { call } from '../../lib/backend';
-  import { count } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import type { ChatId, Unsure } from '../../lib/types';
   import ChangedFiles from './ChangedFiles.svelte';
@@ -26,25 +26,25 @@
 
   async function undo(): Promise<string> {
     const undone = await call('undo_changes', { chat, turns, unsure });
-    return `Undid its lines in ${count(undone.files.length, 'file')}. A snapshot has them.`;
+    return t('undid', { count: undone.files.length });
   }
 </script>
 
 <Dialog
-  title={turn ? `Undo turn ${turn}?` : 'Undo this chat’s lines?'}
-  verb="Undo"
+  title={turn ? t('undo-turn-question', { turn }) : t('undo-question')}
+  verb={t('undo')}
   destroys
   ready={files.length > 0 && isDecided && changes.value?.asked === turns}
   prepare={() => changes.confirm(({ files }) => files)}
   act={undo}
 >
-  <p class="muted">Only these lines are reverted. A snapshot is taken first, so you can bring them back.</p>
+  <p class="muted">{t('undo-text')}</p>
   {#if hasLater}
-    <label class="row"><input type="checkbox" bind:checked={withLater} />Also undo its later turns</label>
+    <label class="row"><input type="checkbox" bind:checked={withLater} />{t('undo-later-too')}</label>
   {/if}
   <Loaded query={changes}>
     <Whose {files} bind:answer={unsure} />
     <ChangedFiles {files} />
-    {#if files.length === 0}<p>Nothing is left to undo.</p>{/if}
+    {#if files.length === 0}<p>{t('undo-nothing')}</p>{/if}
   </Loaded>
 </Dialog>

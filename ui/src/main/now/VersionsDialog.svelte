@@ -10,6 +10,7 @@
   import { call } from '../../lib/backend';
   import { now } from '../../lib/clock.svelte';
   import { timeOrDate } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { versionName } from '../../lib/recovery';
   import type { KeptId } from '../../lib/types';
@@ -33,45 +34,45 @@
 
   /** Enter looks the file up. It must not press Restore. */
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || event.isComposing) return;
+    if (event.key !== 'Enter') return;
     event.preventDefault();
     entered = typed.trim();
   }
 </script>
 
-<RestoreDialog title="A file’s versions" {id}>
+<RestoreDialog title={t('file-versions')} {id}>
   <div class="row">
     {#if offered.length > 1}
-      <select aria-label="Checkout" bind:value={checkout}>
+      <select aria-label={t('checkout')} bind:value={checkout}>
         {#each offered as folder (folder)}<option value={folder}>{tilde(folder)}</option>{/each}
       </select>
     {:else if checkout}
       <span class="folder muted clip">{tilde(checkout)}</span>
     {/if}
-    <input class="field grow" aria-label="Path of a file" placeholder="Path of a file" bind:value={typed} {onkeydown} />
-    <button type="button" class="button" onclick={() => (entered = typed.trim())}>Look up</button>
+    <input class="field grow" aria-label={t('file-path')} placeholder={t('file-path')} bind:value={typed} {onkeydown} />
+    <button type="button" class="button" onclick={() => (entered = typed.trim())}>{t('look-up')}</button>
   </div>
   <Loaded query={versions}>
     {#snippet children(list)}
       {#if list?.length}
-        <div class="versions card" role="radiogroup" aria-label="Versions">
-          <Capped items={list} first={50} noun="version">
+        <div class="versions card" role="radiogroup" aria-label={t('versions')}>
+          <Capped items={list} first={50} rest={(count) => t('more-versions', { count })}>
             {#snippet children(shown)}
               {#each shown as version (version.id)}
                 <label class="row pressable">
                   <input type="radio" {name} value={version.id} bind:group={chosen} />
                   <span class="clip grow">{versionName(version)}</span>
-                  {#if version.unsure}<Badge tone="watch" text="Unsure" />{/if}
+                  {#if version.unsure}<Badge tone="watch" text={t('unsure')} />{/if}
                   <span class="detail figure">{timeOrDate(version.at, now())}</span>
                 </label>
               {/each}
             {/snippet}
           </Capped>
         </div>
-        {#if id === undefined}<p class="muted">Choose one to see how it differs from the file as it is now.</p>{/if}
+        {#if id === undefined}<p class="muted">{t('choose-version')}</p>{/if}
       {:else if list}
         <p class="muted wrap">
-          No version of {tilde(path)} is kept. Recall keeps uncommitted states, and git has the rest.
+          {t('no-versions', { file: tilde(path) })}
         </p>
       {/if}
     {/snippet}

@@ -1,5 +1,6 @@
 <!-- @component Asks whose the unsure lines are. An answer holds only for the lines that were shown with it. -->
 <script lang="ts">
+  import { t } from '../../lib/messages';
   import type { FileChange, Unsure } from '../../lib/types';
 
   let { files, answer = $bindable() }: { files: FileChange[]; answer: Unsure | null } = $props();
@@ -14,13 +15,13 @@
 {#if doubts}
   <div class="caution stack" role="radiogroup" aria-labelledby={name}>
     <p>
-      <strong id={name}>Whose are the lines marked unsure?</strong>
-      They changed while one of this chat’s commands ran, so you may have saved them yourself.
+      <strong id={name}>{t('whose-question')}</strong>
+      {t('whose-text')}
     </p>
     <div class="answers row">
-      <label class="row"><input type="radio" {name} value="take" bind:group={answer} />They are the chat’s</label>
+      <label class="row"><input type="radio" {name} value="take" bind:group={answer} />{t('whose-chat')}</label>
       <label class="row">
-        <input type="radio" {name} value="leave" bind:group={answer} />They are mine, so leave them
+        <input type="radio" {name} value="leave" bind:group={answer} />{t('whose-mine')}
       </label>
     </div>
   </div>

@@ -2,6 +2,7 @@
   import Problem from '../../components/Problem.svelte';
   import Switch from '../../components/Switch.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import type { Settings } from '../../lib/types';
   import { ANSWERING, AUTOPILOT, LOGIN } from '../../lib/wording';
   import Section from '../Section.svelte';
@@ -14,21 +15,21 @@
   }
 </script>
 
-<Section title="General">
+<Section title={t('general')}>
   <div class="card divided">
     <Switch {...LOGIN} on={current.login} set={(on) => save(call('set_login', { on }))} />
     <Switch {...AUTOPILOT} on={current.autopilot} set={(on) => save(call('set_autopilot', { on }))} />
     <Switch {...ANSWERING} on={current.app.answering} set={(on) => save(call('set_answering', { on }))} />
     <Switch
-      label="Notifications"
-      text="One for each new collision, each chat that starts waiting for you, and each limit that comes near."
+      label={t('notifications')}
+      text={t('notifications-text')}
       on={current.app.notifications}
       set={(on) => save(call('set_notifications', { on }))}
     />
     <div class="row">
       <div class="grow">
-        <label for="shortcut">Search shortcut</label>
-        <p class="detail">Opens search from any program. Leave it empty for none.</p>
+        <label for="shortcut">{t('shortcut')}</label>
+        <p class="detail">{t('shortcut-text')}</p>
       </div>
       <input
         id="shortcut"

@@ -2,6 +2,7 @@
 <script lang="ts">
   import Badge from '../../components/Badge.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import { attempt } from '../../lib/notices.svelte';
   import { HELD_REASONS, titleOf } from '../../lib/status';
   import type { HeldPassage } from '../../lib/types';
@@ -22,13 +23,13 @@
   }
 </script>
 
-<Section title="Held text">
+<Section title={t('held-text')}>
   <div class="card divided">
     <div class="row intro">
       <p class="grow muted">
-        Text that you did not type and that looks aimed at an agent is kept, but reaches no agent until you release it.
+        {t('held-text-text')}
       </p>
-      <button class="button" disabled={looking} onclick={look}>{looking ? 'Looking…' : 'Review'}</button>
+      <button class="button" disabled={looking} onclick={look}>{looking ? t('held-looking') : t('held-review')}</button>
     </div>
     {#each passages ?? [] as passage, at (at)}
       <div class="stack">
@@ -38,16 +39,16 @@
           <span class="grow"></span>
           <button
             class="button"
-            aria-label="Release this passage of {titleOf(passage)}"
+            aria-label={t('release-passage', { title: titleOf(passage) })}
             onclick={() => release(passage)}
           >
-            Release
+            {t('release')}
           </button>
         </div>
         <pre class="wrap muted">{passage.text}</pre>
       </div>
     {/each}
-    {#if passages?.length === 0}<p role="status">Nothing is held.</p>{/if}
+    {#if passages?.length === 0}<p role="status">{t('nothing-held')}</p>{/if}
   </div>
 </Section>
 

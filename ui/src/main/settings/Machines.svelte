@@ -8,7 +8,8 @@
   import { call } from '../../lib/backend';
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
-  import { ago, count, dotted } from '../../lib/format';
+  import { ago, dotted } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { announce, attempt, copy } from '../../lib/notices.svelte';
   import { Query } from '../../lib/query.svelte';
   import Section from '../Section.svelte';
@@ -24,7 +25,7 @@
     await status.after(
       call('sync').then(({ sent_chats, received_chats, problems }) => {
         if (problems.length > 0) throw problems.join(' ');
-        announce(`Sent ${count(sent_chats, 'chat')} and received ${received_chats}`);
+        announce(t('synced-chats', { count: sent_chats, received: received_chats }));
       }),
     );
     asked = false;
@@ -32,68 +33,69 @@
 
   async function copyKey(): Promise<void> {
     const key = await attempt(call('sync_key'));
-    if (key) await copy(key, 'the key. Give it to your other machine.');
+    if (key) await copy(key, t('copied-key'));
   }
 
   function askToLeave(): void {
     async function act(): Promise<string> {
       await call('leave_sync');
       await status.refresh();
-      return 'Sync is off';
+      return t('sync-off');
     }
-    const text = 'Neither chats nor notes are synced from now on. Those that are here stay, and so does the store.';
-    ask(Dialog, { title: 'Stop syncing?', text, verb: 'Stop syncing', act });
+    const text = t('stop-syncing-text');
+    ask(Dialog, { title: t('stop-syncing-question'), text, verb: t('stop-syncing'), act });
   }
 </script>
 
-<Section title="Machines">
+<Section title={t('machines')}>
   <Loaded query={status}>
     {#snippet children({ store, notes_remote, running, unsent_chats, problem, machines })}
       <div class="card divided">
         {#if store === null}
           <div class="row">
             <p class="muted grow">
-              Your chats are on this machine only. A folder or a bucket can share them, encrypted.
+              {t('unsynced-text')}
             </p>
-            <button class="button" onclick={() => ask(SyncDialog, { onchanged })}>Set up sync…</button>
+            <button class="button" onclick={() => ask(SyncDialog, { onchanged })}>{t('set-up-sync')}</button>
           </div>
         {:else}
           <div class="row">
             <div class="grow">
               <strong class="clip" title={store}>{tilde(store)}</strong>
               <p class="detail clip">
-                {unsent_chats > 0 ? `${count(unsent_chats, 'chat')} to send` : 'Nothing to send'}
+                {unsent_chats > 0 ? t('chats-to-send', { count: unsent_chats }) : t('nothing-to-send')}
               </p>
             </div>
-            <button class="button quiet" onclick={askToLeave}>Stop syncing…</button>
-            <button class="button quiet" onclick={copyKey}>Copy the key</button>
+            <button class="button quiet" onclick={askToLeave}>{t('stop-syncing-ask')}</button>
+            <button class="button quiet" onclick={copyKey}>{t('copy-key')}</button>
             <button class="button" disabled={running || asked} onclick={sync}>
-              {running || asked ? 'Syncing…' : 'Sync now'}
+              {running || asked ? t('syncing') : t('sync-now')}
             </button>
           </div>
           {#each machines as { id, name, is_this, chats, synced_at } (id)}
             <div class="row">
               <span class="clip" title={name}>{name}</span>
-              {#if is_this}<Badge text="This machine" />{/if}
+              {#if is_this}<Badge text={t('this-machine')} />{/if}
               <span class="grow"></span>
               <span class="muted figure">
-                {dotted(count(chats, 'chat'), synced_at === null ? 'never synced' : `synced ${ago(synced_at, now())}`)}
+                {dotted(
+                  t('chat-count', { count: chats }),
+                  synced_at === null ? t('never-synced') : t('synced-ago', { ago: ago(synced_at, now()) }),
+                )}
               </span>
             </div>
           {/each}
         {/if}
         <div class="row">
           <p class="muted grow wrap">
-            {notes_remote
-              ? `Your notes go to ${tilde(notes_remote)}`
-              : 'Your notes can be shared through a git remote.'}
+            {notes_remote ? t('notes-go-to', { remote: tilde(notes_remote) }) : t('notes-unsynced-text')}
           </p>
           <button class="button" onclick={() => ask(NotesRemoteDialog, { current: notes_remote ?? '', onchanged })}>
-            Notes’ remote…
+            {t('notes-remote-ask')}
           </button>
         </div>
       </div>
-      {#if problem}<Problem error={{ message: 'The last sync failed', cause: problem, hint: null }} />{/if}
+      {#if problem}<Problem error={{ message: t('sync-failed'), cause: problem, hint: null }} />{/if}
     {/snippet}
   </Loaded>
 </Section>

@@ -4,7 +4,10 @@
   import Switch from '../../components/Switch.svelte';
   import { call } from '../../lib/backend';
   import { ask } from '../../lib/dialogs';
+  import { reworded } from '../../lib/engine';
+  import { sentences } from '../../lib/format';
   import { modelTerms } from '../../lib/memory';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import ModelDialog from '../memory/ModelDialog.svelte';
   import Section from '../Section.svelte';
@@ -18,33 +21,32 @@
   }
 </script>
 
-<Section title="Memory">
+<Section title={t('view-memory')}>
   <Loaded query={status}>
     {#snippet children({ model, consolidate, fallback, nightly, max_usd })}
-      {const others = $derived([
-        ['Writes the notes', consolidate],
-        ['When credit runs out', fallback],
-      ] as const)}
       <div class="card divided">
         <div class="row">
           <div class="grow wrap">
-            <strong>{model?.spec ?? 'No model'}</strong>
+            <strong>{model?.spec ?? t('no-model')}</strong>
             <p class="detail">
-              {model ? modelTerms(model) : 'No notes are learned, and no chat text goes to any model.'}
+              {model ? modelTerms(model) : t('no-model-text')}
             </p>
-            {#each others as [role, other] (role)}
-              {#if other}<p class="detail">{role}: {other.spec}. {other.destination}</p>{/if}
-            {/each}
+            {#if consolidate}<p class="detail">
+                {sentences(t('model-consolidates', { model: consolidate.spec }), reworded(consolidate.destination))}
+              </p>{/if}
+            {#if fallback}<p class="detail">
+                {sentences(t('model-fallback', { model: fallback.spec }), reworded(fallback.destination))}
+              </p>{/if}
           </div>
           {#if model}
-            <button class="button quiet" onclick={() => status.after(call('clear_model'))}>Use no model</button>
+            <button class="button quiet" onclick={() => status.after(call('clear_model'))}>{t('use-no-model')}</button>
           {/if}
-          <button class="button" onclick={() => ask(ModelDialog, { onchosen })}>Choose a model…</button>
+          <button class="button" onclick={() => ask(ModelDialog, { onchosen })}>{t('choose-model')}</button>
         </div>
         {#if model}
           <Switch
-            label="Learn each night"
-            text="{nightly ? `At ${nightly}, or once` : 'Once'} the machine is awake and plugged in."
+            label={t('nightly')}
+            text={nightly ? t('nightly-at', { time: nightly }) : t('nightly-text')}
             on={nightly !== null}
             set={(on) => status.after(call('set_nightly', { on }))}
           />
@@ -52,8 +54,8 @@
         {#if [model, consolidate, fallback].some((one) => one?.billing === 'tokens')}
           <div class="row">
             <div class="grow">
-              <label for="budget">Dollars a run</label>
-              <p class="detail">A run stops before it would spend more, and the next one goes on from there.</p>
+              <label for="budget">{t('budget')}</label>
+              <p class="detail">{t('budget-text')}</p>
             </div>
             <input
               id="budget"

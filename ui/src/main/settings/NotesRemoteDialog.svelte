@@ -3,6 +3,7 @@
 
   import Dialog from '../../components/Dialog.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
 
   const { current, onchanged }: { current: string; onchanged: () => Promise<void> } = $props();
   let typed = $state(untrack(() => current));
@@ -11,20 +12,20 @@
   async function save(): Promise<string> {
     await call('set_notes_remote', { remote: remote || null });
     await onchanged();
-    return remote ? 'Your notes are synced from now on' : 'Your notes are no longer synced';
+    return remote ? t('notes-synced') : t('notes-unsynced');
   }
 </script>
 
 <Dialog
-  title="Sync your notes through git"
-  verb="Save"
+  title={t('notes-remote-title')}
+  verb={t('save')}
   ready={remote !== current}
   hasDraft={remote !== current}
   act={save}
 >
   <label class="labelled">
-    <span class="detail">Git remote</span>
+    <span class="detail">{t('git-remote')}</span>
     <input class="field" spellcheck="false" placeholder="git@example.com:me/notes.git" bind:value={typed} />
   </label>
-  <p class="detail">Notes are not encrypted there, so choose a private repository. Leave it empty to stop.</p>
+  <p class="detail">{t('notes-remote-text')}</p>
 </Dialog>

@@ -5,7 +5,8 @@
   import Switch from '../../components/Switch.svelte';
   import { tilde } from '../../lib/about';
   import { call } from '../../lib/backend';
-  import { dateAndTime } from '../../lib/format';
+  import { dateAndTime, sentences } from '../../lib/format';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
   import type { PrivateSpan } from '../../lib/types';
@@ -15,8 +16,9 @@
   let project = $state('');
 
   function terms({ mode, ends_at }: PrivateSpan): string {
-    const kind = mode === 'read-only' ? 'Read-only: not stored, but still handed memory' : 'Fully private';
-    return `${kind}, until ${ends_at ? dateAndTime(ends_at) : 'you end it'}`;
+    if (!ends_at) return mode === 'read-only' ? t('private-read-only') : t('private-full');
+    const time = dateAndTime(ends_at);
+    return mode === 'read-only' ? t('private-read-only-until', { time }) : t('private-full-until', { time });
   }
 
   async function add(event: SubmitEvent): Promise<void> {
@@ -26,15 +28,18 @@
   }
 </script>
 
-<Section title="Privacy">
+<Section title={t('privacy')}>
   <Loaded query={spans}>
     {#snippet children(list)}
       {const pauses = $derived(list.filter((span) => span.scope === 'all'))}
       <div class="card divided">
         <Switch
-          label="Pause"
-          text="{pauses.map(terms).join('. ') ||
-            'Nothing said in any chat is stored while this is on'}. Collisions are still caught."
+          label={t('pause')}
+          text={sentences(
+            ...pauses.map((span) => t('full-stop', { text: terms(span) })),
+            pauses.length === 0 && t('pause-text'),
+            t('pause-still-caught'),
+          )}
           on={pauses.length > 0}
           set={(on) => spans.after(on ? call('pause', { length: null }) : call('unpause'))}
         />
@@ -45,25 +50,25 @@
               {#if scope === 'chat'}<p class="clip">{titleOf({ id: target })}</p>{:else}<Path
                   path={tilde(target)}
                 />{/if}
-              <p class="detail">{scope === 'chat' ? 'Chat' : 'Project'} · {terms(span)}</p>
+              <p class="detail">{scope === 'chat' ? t('private-chat') : t('project')} · {terms(span)}</p>
             </div>
             <button
               class="button"
-              aria-label="Store {target} again"
+              aria-label={t('store-target-again', { target })}
               onclick={() => spans.after(call('private_off', { target: { scope, target } }))}
             >
-              Store again
+              {t('store-again')}
             </button>
           </div>
         {/each}
         <form class="row" onsubmit={add}>
           <input
             class="field grow"
-            aria-label="Private project"
-            placeholder="A project’s name or folder"
+            aria-label={t('private-project')}
+            placeholder={t('private-project-hint')}
             bind:value={project}
           />
-          <button class="button" disabled={!project.trim()}>Make private</button>
+          <button class="button" disabled={!project.trim()}>{t('make-private')}</button>
         </form>
       </div>
     {/snippet}

@@ -2,22 +2,23 @@
   import Loaded from '../../components/Loaded.svelte';
   import Presets from '../../components/Presets.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { SITUATIONS } from '../../lib/status';
   import type { Rule, Situation } from '../../lib/types';
   import Section from '../Section.svelte';
 
   const RULES: Record<Rule, string> = {
-    ask: 'Stop and ask me',
-    worktree: 'Move to a worktree',
-    tell: 'Tell the agent',
-    off: 'Do nothing',
+    ask: t('action-ask'),
+    worktree: t('action-worktree'),
+    tell: t('action-tell'),
+    off: t('action-off'),
   };
 
   const rules = new Query(['settings'], () => call('coordination_rules'));
 </script>
 
-<Section title="When chats meet">
+<Section title={t('when-chats-meet')}>
   <Loaded query={rules}>
     {#snippet children(current)}
       <Presets

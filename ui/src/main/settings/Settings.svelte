@@ -3,6 +3,7 @@
   import Loaded from '../../components/Loaded.svelte';
   import { about, tilde } from '../../lib/about';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import Page from '../Page.svelte';
   import General from './General.svelte';
@@ -15,7 +16,7 @@
   const settings = new Query(['settings'], () => call('settings'));
 </script>
 
-<Page title="Settings" narrow>
+<Page title={t('view-settings')} narrow>
   <Loaded query={settings}>
     {#snippet children(current)}
       <Rules />
@@ -26,5 +27,5 @@
   </Loaded>
   <Privacy />
   <Held />
-  <p class="detail wrap">Recall {about.version} · Settings are kept in {tilde(about.config)}</p>
+  <p class="detail wrap">{t('about', { version: about.version, path: tilde(about.config) })}</p>
 </Page>

@@ -3,6 +3,7 @@
   import Dialog from '../../components/Dialog.svelte';
   import Segmented from '../../components/Segmented.svelte';
   import { call } from '../../lib/backend';
+  import { t } from '../../lib/messages';
   import type { StoreForm } from '../../lib/types';
 
   const { onchanged }: { onchanged: () => Promise<void> } = $props();
@@ -25,10 +26,10 @@
   ]);
 
   async function act(): Promise<string | undefined> {
-    if (newKey) return 'Sync is on';
+    if (newKey) return t('sync-on');
     await call('set_up_sync', { form, key: joins ? key : null });
     await onchanged();
-    if (joins) return 'Joined. Sync is on.';
+    if (joins) return t('sync-joined');
     newKey = await call('sync_key');
     return undefined;
   }
@@ -42,47 +43,53 @@
 {/snippet}
 
 <Dialog
-  title={newKey ? 'Keep this key' : 'Share your chats between machines'}
-  verb={newKey ? 'Done' : joins ? 'Join' : 'Start syncing'}
+  title={newKey ? t('keep-key') : t('sync-title')}
+  verb={newKey ? t('done') : joins ? t('join') : t('start-syncing')}
   ready={needed.every((text) => text.trim() !== '')}
   hasDraft={!newKey && form.store.trim() !== ''}
   isDone={newKey !== undefined}
   {act}
 >
   {#if newKey}
-    <p>Nothing in the store can be read without it. Keep a copy, and give it to each machine that joins.</p>
-    <input class="field" aria-label="Key" readonly value={newKey} onfocus={(event) => event.currentTarget.select()} />
+    <p>{t('keep-key-text')}</p>
+    <input
+      class="field"
+      aria-label={t('sync-key')}
+      readonly
+      value={newKey}
+      onfocus={(event) => event.currentTarget.select()}
+    />
   {:else}
     <div class="row">
       <Segmented
-        label="Store"
+        label={t('sync-store')}
         choices={[
-          [false, 'This is my first machine'],
-          [true, 'Another machine has a store'],
+          [false, t('sync-first')],
+          [true, t('sync-joins')],
         ]}
         bind:value={joins}
       />
     </div>
     <div class="row">
-      {@render field('store', 'Shared folder or bucket', '~/Dropbox/recall or s3://bucket')}
-      {@render field('name', 'Name of this machine', 'Its host name')}
+      {@render field('store', t('sync-place'), t('sync-place-example'))}
+      {@render field('name', t('machine-name'), t('machine-name-default'))}
     </div>
     {#if isBucket}
       <div class="row">
-        {@render field('endpoint', 'Endpoint', 'https://s3.eu-west-1.amazonaws.com')}
-        {@render field('region', 'Region', 'us-east-1')}
+        {@render field('endpoint', t('endpoint'), 'https://s3.eu-west-1.amazonaws.com')}
+        {@render field('region', t('region'), 'us-east-1')}
       </div>
       <div class="row">
-        {@render field('access_key_id', 'Access key ID')}
-        {@render field('secret_access_key', 'Secret access key', '', 'password')}
+        {@render field('access_key_id', t('access-key-id'))}
+        {@render field('secret_access_key', t('secret-access-key'), '', 'password')}
       </div>
     {/if}
     {#if joins}
       <label class="labelled">
-        <span class="detail">Key, from Settings on the other machine</span>
+        <span class="detail">{t('sync-key-to-join')}</span>
         <input class="field" type="password" autocomplete="off" bind:value={key} />
       </label>
     {/if}
-    <p class="detail">Chats are encrypted before they leave. Keys are kept in your keyring, or a private file.</p>
+    <p class="detail">{t('sync-text')}</p>
   {/if}
 </Dialog>

@@ -13,10 +13,13 @@ use std::process::ExitCode;
 use recall_testkit::Home;
 
 /// What the app needs of the real session to appear on its screen, in its language and time.
-const SESSION: [&str; 11] = [
+const SESSION: [&str; 14] = [
     "DBUS_SESSION_BUS_ADDRESS",
     "DISPLAY",
     "LANG",
+    "LANGUAGE",
+    "LC_ALL",
+    "LC_MESSAGES",
     "RECALL_UI",
     "SYSTEMROOT",
     "TZ",

@@ -88,6 +88,13 @@ impl Desktop {
         self
     }
 
+    /// Programs started from now on have this `LANG`.
+    #[must_use]
+    pub fn in_locale(mut self, locale: &str) -> Self {
+        self.variables.push(("LANG", locale.into()));
+        self
+    }
+
     /// A program, set to run in `home` and on this desktop.
     pub fn command(&self, home: &Home, program: impl AsRef<OsStr>) -> Command {
         let mut command = home.command(program);
