@@ -40,16 +40,16 @@ pub enum Action {
 pub fn headline(status: &Status) -> String {
     let chats_in = |state| status.sessions.iter().filter(|chat| chat.state == state).count();
     let collisions = status.overlaps.iter().filter(|overlap| overlap.conflict).count();
-    let needs: [(_, fn(usize) -> String); 6] = [
-        (status.lost.len(), |_| t!("lost-work")),
-        (chats_in(ChatState::Waiting), |count| t!("headline-waiting", count = count)),
-        (collisions, |count| t!("headline-collisions", count = count)),
-        (status.breaks.len(), |count| t!("headline-breaks", count = count)),
-        (status.same_task.len(), |count| t!("headline-same-task", count = count)),
-        (status.overlaps.len() - collisions, |count| t!("headline-shared-files", count = count)),
+    let if_any = |count: usize, words: fn(usize) -> String| (count > 0).then(|| words(count));
+    let needs = [
+        if_any(status.lost.len(), |_| t!("lost-work")),
+        if_any(chats_in(ChatState::Waiting), |count| t!("headline-waiting", count = count)),
+        if_any(collisions, |count| t!("headline-collisions", count = count)),
+        if_any(status.breaks.len(), |count| t!("headline-breaks", count = count)),
+        if_any(status.same_task.len(), |count| t!("headline-same-task", count = count)),
+        if_any(status.overlaps.len() - collisions, |count| t!("headline-shared-files", count = count)),
     ];
-    let parts = needs.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| words(count));
-    let all = parts.reduce(|first, second| t!("headline-parts", first = first, second = second));
+    let all = needs.into_iter().flatten().reduce(|first, second| t!("headline-parts", first = first, second = second));
     all.unwrap_or_else(|| match chats_in(ChatState::Working) {
         0 => t!("all-quiet"),
         working => t!("headline-working", count = working),
