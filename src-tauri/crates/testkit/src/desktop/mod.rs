@@ -130,7 +130,8 @@ impl Desktop {
     }
 
     fn run(&self, program: &str, arguments: &[&str]) -> Ran {
-        Ran::of(&mut self.own_command(program, arguments), b"")
+        // In a locale that is not installed, gdbus would print question marks.
+        Ran::of(self.own_command(program, arguments).env("LC_ALL", "C.UTF-8"), b"")
     }
 
     fn serve(&mut self, program: &str, arguments: &[&str]) {
