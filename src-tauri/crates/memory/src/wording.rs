@@ -13,7 +13,8 @@ pub fn bare(text: &str) -> String {
 
 /// Whether `word` is in `list`, which has spaces between its words.
 pub fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    // Most words are in no list, and searching is far quicker than splitting.
+    list.contains(word) && list.split(' ').any(|listed| listed == word)
 }
 
 /// The first `digits` hexadecimal digits of a hash of `text`.

@@ -185,10 +185,20 @@ impl ReadChat {
     fn of(index: &Chats<'_>, chat: IndexedChat) -> Result<Self> {
         let stored = index.lessons(&chat)?;
         let known = stored.as_ref().map_or(0, |stored| stored.events);
-        let found = match stored.filter(|_| known == chat.events).and_then(|it| serde_json::from_str(&it.json).ok()) {
-            Some(found) => found,
-            None => found_in(&index.events_in_short(chat.key)?, chat.started),
-        };
+        let earlier = stored.filter(|_| known <= chat.events).and_then(|it| serde_json::from_str(&it.json).ok());
+        let (from, mut found): (_, Vec<_>) = earlier.map_or((0, Vec::new()), |found| (known, found));
+        if from < chat.events {
+            let is_rewind = |event: &Event| matches!(event.kind, EventKind::Rewind(_));
+            let is_wanted = |event: &Event| is_rewind(event) || prompt_of(event).is_some();
+            let mut events = index.events_among(chat.key, from..chat.events, is_wanted)?;
+            // A rewind can take any earlier prompt back, or return to one.
+            if events.iter().any(|(_, event)| is_rewind(event)) {
+                let all = index.events_in_short(chat.key)?;
+                let standing = abandoned(&all).into_iter().zip((0..chat.events).zip(all));
+                (found, events) = (Vec::new(), standing.filter_map(|(left, it)| (!left).then_some(it)).collect());
+            }
+            found.extend(events.iter().flat_map(|(seq, event)| found_in(event, *seq, chat.started)));
+        }
         Ok(Self { chat, known, found })
     }
 
@@ -203,13 +213,11 @@ impl ReadChat {
     }
 }
 
-fn found_in(events: &[Event], undated: Timestamp) -> Vec<Found> {
-    let mut found = Vec::new();
-    for ((seq, event), is_abandoned) in (0..).zip(events).zip(abandoned(events)) {
-        if let (EventKind::Said(Said { by: Speaker::Person, text }), false) = (&event.kind, is_abandoned) {
-            let at = event.at.unwrap_or(undated);
-            found.extend(teaching::lessons(text).into_iter().map(|lesson| Found { seq, at, lesson }));
-        }
-    }
-    found
+fn prompt_of(event: &Event) -> Option<&str> {
+    if let EventKind::Said(Said { by: Speaker::Person, text }) = &event.kind { Some(text) } else { None }
+}
+
+fn found_in(event: &Event, seq: u32, undated: Timestamp) -> impl Iterator<Item = Found> {
+    let at = event.at.unwrap_or(undated);
+    prompt_of(event).into_iter().flat_map(teaching::lessons).map(move |lesson| Found { seq, at, lesson })
 }

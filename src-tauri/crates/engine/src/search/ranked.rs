@@ -141,7 +141,7 @@ impl Search<'_> {
         let mut hits: Vec<SearchHit> = Vec::new();
         for place in places {
             let Some(key) = place.chunk.filter(|_| hits.len() < MOST_HITS) else { continue };
-            let event = self.index.events_in(ChunkKey(key), place.seq)?.next();
+            let event = self.index.event_at(ChunkKey(key), place.seq)?;
             let hit = event.and_then(|event| hit(chat, &event, place, highlighter));
             hits.extend(
                 hit.filter(|hit| hits.iter().all(|other| other.seq != hit.seq && other.snippet != hit.snippet)),

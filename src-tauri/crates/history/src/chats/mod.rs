@@ -8,7 +8,7 @@ mod origins;
 mod work;
 
 use std::cell::RefCell;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use recall_agents::transcript::reader;
 use recall_coordination::links::{Writing, writings};
@@ -18,7 +18,7 @@ use recall_core::event::{Event, EventKind, Outcome};
 use recall_core::{ChatId, Error, Result};
 use recall_key::MasterKey;
 use recall_store::database::is_damage;
-use recall_store::index::{ChatFilter, ChatKey, ChunkKey, Index, IndexedChat, Labels, StoredLessons};
+use recall_store::index::{ChatFilter, ChatKey, Chunk, ChunkKey, Index, IndexedChat, Labels, StoredLessons};
 use rustc_hash::FxHashMap;
 
 pub use self::family::{DEEPEST_SUBAGENT, Family};
@@ -32,6 +32,7 @@ pub struct Chats<'a> {
     index: Source<'a>,
     /// For each chat whose text was asked for, its id and whether it is screened. `None` if it is denied.
     judged: RefCell<FxHashMap<ChatKey, Option<(ChatId, bool)>>>,
+    last_chunk: RefCell<Option<Chunk>>,
 }
 
 enum Source<'a> {
@@ -51,13 +52,13 @@ impl<'a> Chats<'a> {
             Some((draft, _)) => Source::Draft(draft),
             None => Source::File(Index::open(door.request.places())?),
         };
-        Ok(Self { door, index, judged: RefCell::default() })
+        Ok(Self { door, index, judged: RefCell::default(), last_chunk: RefCell::default() })
     }
 
     /// The same, if there is an index that this release can read. A hook can afford it.
     pub fn if_indexed(door: Door<'a>) -> Option<Self> {
         let index = Source::File(indexing::readable_index(door.request)?);
-        Some(Self { door, index, judged: RefCell::default() })
+        Some(Self { door, index, judged: RefCell::default(), last_chunk: RefCell::default() })
     }
 
     /// If the index turns out to be damaged, it is set aside and built again, and `read` gets another go.
@@ -155,6 +156,34 @@ impl<'a> Chats<'a> {
             None => (ChatKey(0), Vec::new()),
         };
         self.pass_events(chat, events)
+    }
+
+    /// One event of a chunk. Unpacking is most of the work, so the last chunk is kept for the next call.
+    pub fn event_at(&self, key: ChunkKey, seq: u32) -> Result<Option<Event>> {
+        let mut last = self.last_chunk.borrow_mut();
+        if last.as_ref().is_none_or(|chunk| chunk.key != key) {
+            *last = self.deref().chunk(MasterKey, key)?;
+        }
+        let Some(chunk) = &*last else { return Ok(None) };
+        let event = chunk.events.get(seq.saturating_sub(chunk.first_seq) as usize);
+        Ok(self.pass_events(chunk.chat, Vec::from_iter(event.cloned()))?.next())
+    }
+
+    /// The wanted events among `seqs`, each with its `seq`. No more than a chunk of the others is in memory at once.
+    pub fn events_among(
+        &self,
+        chat: ChatKey,
+        seqs: Range<u32>,
+        is_wanted: impl Fn(&Event) -> bool,
+    ) -> Result<Vec<(u32, Event)>> {
+        let mut wanted = Vec::new();
+        for key in self.chunks_from(chat, seqs.start)? {
+            let chunk = self.deref().chunk(MasterKey, key)?;
+            let numbered = chunk.into_iter().flat_map(|chunk| (chunk.first_seq..).zip(chunk.events));
+            wanted.extend(numbered.filter(|(seq, event)| seqs.contains(seq) && is_wanted(event)));
+        }
+        let (seqs, events): (Vec<_>, _) = wanted.into_iter().unzip();
+        Ok(seqs.into_iter().zip(self.pass_events(chat, events)?).collect())
     }
 
     /// The chunks that a read-only data folder kept from the full text, each with its chat and its first `seq`.

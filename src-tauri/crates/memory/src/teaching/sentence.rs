@@ -73,7 +73,7 @@ impl<'text> Sentence<'text> {
 
     /// The place after the first of `phrases` that stands at `place`. The list has `|` between its phrases.
     pub fn past(&self, place: usize, phrases: &str) -> Option<usize> {
-        let first = self.words.get(place).filter(|word| !word.is_quoted)?;
+        let first = self.words.get(place).filter(|word| !word.is_quoted && phrases.contains(&word.text))?;
         phrases.split('|').filter(|phrase| phrase.starts_with(&first.text)).find_map(|phrase| {
             phrase.split(' ').try_fold(place, |place, word| self.is(place, word).then_some(place + 1))
         })

@@ -34,6 +34,13 @@ impl Index {
         self.rows("SELECT key FROM chunks WHERE chat = ?1 ORDER BY key", [chat.0], |row| row.get(0).map(ChunkKey))
     }
 
+    /// A chat's chunks, from the one that holds the event `seq`.
+    pub fn chunks_from(&self, chat: ChatKey, seq: u32) -> Result<Vec<ChunkKey>> {
+        let sql = "SELECT key FROM chunks WHERE chat = ?1
+            AND first_seq >= (SELECT max(first_seq) FROM chunks WHERE chat = ?1 AND first_seq <= ?2) ORDER BY key";
+        self.rows(sql, (chat.0, seq), |row| row.get(0).map(ChunkKey))
+    }
+
     /// The chunks of all chats that came after `key`, in order.
     pub fn chunks_after(&self, key: ChunkKey) -> Result<Vec<ChunkKey>> {
         self.rows("SELECT key FROM chunks WHERE key > ?1 ORDER BY key", [key.0], |row| row.get(0).map(ChunkKey))

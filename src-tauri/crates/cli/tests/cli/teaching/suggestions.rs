@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use recall_testkit::Home;
+use serde_json::{Value, json};
 
 use super::start;
 use crate::briefs::shop;
@@ -53,4 +54,22 @@ fn a_chat_without_hooks_teaches_once_it_is_indexed() {
     home.codex(repo.path()).turn("Never squash migrations.", "OK.");
     home.recall(&["index"]).ok();
     assert_eq!(rules(&home), ["shop: Never squash migrations."]);
+}
+
+#[test]
+fn a_growing_chat_keeps_its_suggestions_until_a_rewind_takes_one_back() {
+    let (home, _repo) = shop();
+    let prompt = |id, text| json!({"id": id, "type": "user", "timestamp": "2026-10-01T10:01:00Z", "content": text});
+    let mut rows = format!("{}\n", json!({"sessionId": "grown", "startTime": "2026-10-01T10:00:00Z"}));
+    let mut after = |row: Value| {
+        rows += &format!("{row}\n");
+        home.write(".gemini/tmp/shop/chats/session-grown.jsonl", &rows);
+        home.recall(&["index"]).ok();
+        suggestions(&home).0.into_iter().sorted().collect_vec()
+    };
+    let (squash, wrap, force) = ("Never squash migrations.", "Never wrap long lines.", "Never force a push.");
+    assert_eq!(after(prompt("one", squash)), [squash]);
+    assert_eq!(after(prompt("two", wrap)), [squash, wrap]);
+    assert_eq!(after(json!({"$rewindTo": "two"})), [squash]);
+    assert_eq!(after(prompt("three", force)), [force, squash]);
 }
