@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use git2::{AttrCheckFlags, ErrorCode, Index, ObjectType, Odb, Oid, Repository, RepositoryOpenFlags, Tree};
+use git2::{AttrCheckFlags, Commit, ErrorCode, Index, ObjectType, Odb, Oid, Repository, RepositoryOpenFlags, Tree};
 use itertools::Itertools;
 use recall_core::Environment;
 use xxhash_rust::xxh3::xxh3_64;
@@ -177,10 +177,20 @@ impl Checkout {
 
     /// The file at `path` as `head` has it.
     pub(crate) fn committed(&self, head: &Head, path: &Path, environment: &Environment) -> Option<Committed> {
-        let loose = self.folders.as_ref()?;
-        let loose = || Some(loose.head().1?.trim_end().to_owned()).filter(|id| !id.starts_with("ref:"));
-        let commit = head.commit.get_or_init(|| loose().or_else(|| self.commit_id("HEAD", environment)));
+        let folders = self.folders.as_ref()?;
+        let commit = head.commit.get_or_init(|| folders.loose_head().or_else(|| self.commit_id("HEAD", environment)));
         self.file_at(commit.as_ref()?, &self.git_name(path), environment)
+    }
+
+    /// HEAD's commit and the objects that it is among, if libgit2 can read them.
+    pub(crate) fn head_commit(&self) -> Option<(&Repository, Commit<'_>)> {
+        let folders = self.folders.as_ref()?;
+        let by_id = || {
+            let id = folders.loose_head().filter(|id| id.len() == 40)?.parse().ok()?;
+            let objects = self.objects.get_or_init(|| folders.objects()).as_ref()?;
+            Some((objects, objects.find_commit(id).ok()?))
+        };
+        by_id().or_else(|| self.repository().and_then(|it| Some((it, it.head().ok()?.peel_to_commit().ok()?))))
     }
 
     /// The branches that HEAD has lately left right after a commit, the last one first.
@@ -342,6 +352,11 @@ impl GitFolders {
         let head = fs::read_to_string(self.own.join("HEAD")).unwrap_or_default();
         let loose = head.trim_end().strip_prefix("ref: ").and_then(|it| fs::read_to_string(self.common.join(it)).ok());
         (head, loose)
+    }
+
+    /// The id in the loose ref of HEAD's branch.
+    fn loose_head(&self) -> Option<String> {
+        Some(self.head().1?.trim_end().to_owned()).filter(|id| !id.starts_with("ref:"))
     }
 
     /// The objects alone. A hook is spared the config files and refs that opening the repository reads.

@@ -2,6 +2,7 @@
 //!
 //! Invariant: it starts no process, and reads the history only for changes that are gone.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
@@ -56,9 +57,10 @@ pub fn fate<'edit>(
     checkout: &Checkout,
     since: Timestamp,
 ) -> Option<Fate> {
-    let named = changes(edits).into_iter().filter_map(|(path, change)| Some((name_of(path)?, change)));
-    let largest = named.filter(|(_, change)| change.size() > 0).sorted_by_key(|(_, it)| std::cmp::Reverse(it.size()));
-    let judged = largest.take(MOST_FILES).map(|(name, change)| (change.fate(checkout, &name, since), name, change));
+    let largest =
+        changes(edits).into_iter().filter(|(_, it)| it.size() > 0).sorted_by_key(|(_, it)| Reverse(it.size()));
+    let named = largest.filter_map(|(path, change)| Some((name_of(path)?, change)));
+    let judged = named.take(MOST_FILES).map(|(name, change)| (change.fate(checkout, &name, since), name, change));
     let mut judged = judged.collect_vec();
     // Agents try things out in files that they never mean to keep.
     if judged.iter().any(|(kind, _, change)| !change.is_new || *kind != Some(FateKind::NeverLanded)) {
@@ -92,9 +94,9 @@ fn changes<'edit>(edits: impl IntoIterator<Item = &'edit Edit>) -> BTreeMap<&'ed
 
 /// Adds a line to one side of a change, unless it only cancels one on the other.
 fn note(text: &str, is_whole: bool, side: &mut BTreeMap<String, Trace>, other: &mut BTreeMap<String, Trace>) {
-    let (line, essence) = (Line::new(text), essence(text));
-    if line.has_words() && !text.contains("[REDACTED") && other.remove(&essence).is_none() {
-        side.insert(essence, Trace { is_telling: line.is_telling, is_whole });
+    let line = Line::new(text);
+    if line.has_words() && !text.contains("[REDACTED") && other.remove(&*line.essence).is_none() {
+        side.insert(line.essence.into(), Trace { is_telling: line.is_telling, is_whole });
     }
 }
 
@@ -132,8 +134,7 @@ impl Change {
 
     /// Goes back from HEAD to the chat's start. A merge counts as the commit of all that it brings.
     fn landing(&self, checkout: &Checkout, name: &str, since: Timestamp) -> Option<Landing> {
-        let repository = checkout.repository()?;
-        let head = repository.head().ok()?.peel_to_commit().ok()?;
+        let (repository, head) = checkout.head_commit()?;
         let (mut versions, mut was_reverted) = (Vec::new(), false);
         for (age, commit) in std::iter::successors(Some(head), |commit| commit.parent(0).ok()).enumerate() {
             if commit.time().seconds() < since.as_second() {

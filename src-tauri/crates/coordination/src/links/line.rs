@@ -11,7 +11,7 @@ pub const LONGEST_WRAP: usize = 10;
 #[derive(Clone, Debug)]
 pub struct Line {
     pub fingerprint: Fingerprint,
-    essence: Box<str>,
+    pub(super) essence: Box<str>,
     /// Its round and square brackets, each with its place in the essence.
     pub brackets: Vec<(usize, char)>,
     /// Two people are unlikely to write this line independently.
@@ -20,9 +20,9 @@ pub struct Line {
 
 impl Line {
     pub fn new(text: &str) -> Self {
-        let (mut essence, mut brackets) = (String::new(), Vec::new());
+        let (mut essence, mut brackets) = (String::with_capacity(text.len()), Vec::new());
         for character in text.chars() {
-            if "()[]".contains(character) {
+            if matches!(character, '(' | ')' | '[' | ']') {
                 brackets.push((essence.len(), character));
             }
             if is_essential(character) {

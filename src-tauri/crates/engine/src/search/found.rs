@@ -38,10 +38,15 @@ impl Search<'_> {
 
     /// Says of the best results what has become of their work.
     pub(super) fn follow_up(&self, chats: &mut [FoundChat]) -> Result<()> {
+        let (mut best, mut indexed) = (Vec::new(), Vec::new());
         for found in chats.iter_mut().take(MOST_FOLLOWED_UP) {
             if let Some(chat) = self.index.chat_by_id(&found.chat_id)? {
-                found.fate = self.index.fate(&chat, &self.request.environment().folder, None)?;
+                best.push(found);
+                indexed.push(chat);
             }
+        }
+        for (found, fate) in best.into_iter().zip(self.index.fates(&indexed, &self.request.environment().folder)?) {
+            found.fate = fate;
         }
         Ok(())
     }

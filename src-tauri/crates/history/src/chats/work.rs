@@ -3,9 +3,13 @@
 //! Invariant: no text of an edit leaves here, so only what was said is screened and a hook can afford it.
 
 use std::ops::Deref;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 
 use itertools::Itertools;
+use jiff::Timestamp;
 use recall_coordination::{Checkout, links, without_links};
 use recall_core::Result;
 use recall_core::event::{Edit, Event, EventKind, Operation, Said, Speaker};
@@ -14,6 +18,9 @@ use recall_key::MasterKey;
 use recall_store::index::IndexedChat;
 
 use super::Chats;
+
+/// A chat as a whole is judged by about this many events, so that a search does not wait for a huge one.
+const LATEST_EVENTS: u32 = 5000;
 
 impl Chats<'_> {
     /// The prompt and the closing reply of the last turn in which the chat or a subagent of it changed `file`.
@@ -38,12 +45,34 @@ impl Chats<'_> {
     /// What has become of the chat's changes, or of those to `file`. They are looked for in the checkout of `here` if
     /// that is of the same repository, and else in the repository's main one.
     pub fn fate(&self, chat: &IndexedChat, here: &Path, file: Option<&Path>) -> Result<Option<Fate>> {
+        let latest = if file.is_some() { u32::MAX } else { LATEST_EVENTS };
+        Ok(self.work(chat, &without_links(here), latest)?.and_then(|work| work.fate(file)))
+    }
+
+    /// The same for each of several chats. A second thread looks at the files while this one reads the index.
+    pub fn fates(&self, chats: &[IndexedChat], here: &Path) -> Result<Vec<Option<Fate>>> {
+        let (here, (sender, works)) = (without_links(here), mpsc::channel::<Option<Work>>());
+        thread::scope(move |scope| {
+            let fates = scope.spawn(|| works.into_iter().map(|work| work?.fate(None)).collect());
+            for chat in chats {
+                sender.send(self.work(chat, &here, LATEST_EVENTS)?).ok();
+            }
+            drop(sender);
+            Ok(fates.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
+    }
+
+    /// The edits among the `latest` events of the chat and of each subagent, if there is a checkout to look for them in.
+    fn work(&self, chat: &IndexedChat, here: &Path, latest: u32) -> Result<Option<Work>> {
         let Some(folder) = chat.folder.as_deref().map(Path::new).filter(|folder| folder.is_absolute()) else {
             return Ok(None);
         };
-        let around = |path: &Path| Checkout::around(path).filter(|it| it.root != self.door.request.environment().home);
-        let folder = without_links(folder);
-        let (own, here) = (around(&folder), around(&without_links(here)));
+        let editors = self.editors_under(chat)?;
+        if editors.is_empty() {
+            return Ok(None);
+        }
+        let (home, folder) = (self.door.request.environment().home.clone(), without_links(folder));
+        let (own, here) = (checkout_around(&folder, &home), checkout_around(here, &home));
         let top = own.as_ref().map_or_else(|| folder.clone(), |own| top_of(own, &folder));
         let checkout = match (own, here) {
             (Some(own), Some(here)) if own.is_related_to(&here) => here,
@@ -56,19 +85,15 @@ impl Chats<'_> {
             }
             (None, _) => return Ok(None),
         };
-        let mut events = Vec::new();
-        for editor in self.editors_under(chat)? {
-            events.extend(self.deref().events(MasterKey, editor.key)?.into_iter().filter(|it| edit_in(it).is_some()));
+        let mut edits = Vec::new();
+        for editor in editors {
+            for key in self.chunks_from(editor.key, editor.events.saturating_sub(latest))? {
+                let events = self.deref().chunk(MasterKey, key)?.into_iter().flat_map(|chunk| chunk.events);
+                edits.extend(events.filter(|event| edit_in(event).is_some()));
+            }
         }
-        events.sort_by_key(|event| event.at);
-        let name_of = |path: &str| {
-            let path = without_links(&folder.join(path));
-            let inner = around(&path).filter(|it| it.is_related_to(&checkout)).map(|it| top_of(&it, &path));
-            let name =
-                path.strip_prefix(inner.as_ref().unwrap_or(&top)).ok().filter(|_| file.is_none_or(|it| it == path))?;
-            Some(name.iter().map(|part| part.to_string_lossy()).join("/"))
-        };
-        Ok(links::fate(events.iter().filter_map(edit_in), name_of, &checkout, chat.started))
+        edits.sort_by_key(|event| event.at);
+        Ok(Some(Work { edits, started: chat.started, folder, top, checkout, home }))
     }
 
     /// The chat and its subagents, as far as they edited anything.
@@ -79,6 +104,34 @@ impl Chats<'_> {
         }
         Ok(editors)
     }
+}
+
+/// A chat's edits, and where to look for them.
+struct Work {
+    edits: Vec<Event>,
+    started: Timestamp,
+    /// The chat's own, and the top of the checkout that it was in.
+    folder: PathBuf,
+    top: PathBuf,
+    checkout: Checkout,
+    home: PathBuf,
+}
+
+impl Work {
+    fn fate(&self, file: Option<&Path>) -> Option<Fate> {
+        let name_of = |path: &str| {
+            let path = Some(without_links(&self.folder.join(path))).filter(|path| file.is_none_or(|it| it == path))?;
+            let inner = checkout_around(&path, &self.home).filter(|it| it.is_related_to(&self.checkout));
+            let top = inner.map(|it| top_of(&it, &path));
+            let name = path.strip_prefix(top.as_ref().unwrap_or(&self.top)).ok()?;
+            Some(name.iter().map(|part| part.to_string_lossy()).join("/"))
+        };
+        links::fate(self.edits.iter().filter_map(edit_in), name_of, &self.checkout, self.started)
+    }
+}
+
+fn checkout_around(path: &Path, home: &Path) -> Option<Checkout> {
+    Checkout::around(path).filter(|it| it.root != home)
 }
 
 /// The top of the checkout that `path` was in. Agents make worktrees inside a repository, and remove them again.

@@ -26,6 +26,20 @@ fn commit(repo: &Repo) {
     repo.commit("Cap it");
 }
 
+#[test]
+fn each_result_of_a_search_has_its_own_chats_fate() {
+    let (home, repo) = shop();
+    let discarded =
+        home.claude(repo.path()).prompt(TASK).edit("src/cart.py", "fee = 5", "fee = smallest(wombats)").id();
+    let idle = home.claude(repo.path()).turn(TASK, "Not today.").id();
+    let standing = capped(&home, repo.path());
+    let found = home.recall(&["search", "wombat", "--json"]).json();
+    let fate = |id: &String| {
+        found.as_array().unwrap().iter().find(|it| it["chat_id"] == **id).unwrap()["fate"]["kind"].clone()
+    };
+    assert_eq!([&discarded, &idle, &standing].map(fate), [json!("never_landed"), json!(null), json!(null)]);
+}
+
 #[rstest]
 #[case::uncommitted(|_: &Repo| {}, None)]
 #[case::reformatted(|repo: &Repo| repo.write("src/cart.py", "fee=capped( surcharge,6 )\r\n"), None)]
