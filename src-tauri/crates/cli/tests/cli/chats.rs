@@ -117,7 +117,7 @@ fn a_call_that_a_fork_repeats_counts_once_and_for_the_original() {
 
     let owners = read_chats(&crate::request(&home), |index| {
         let mut chats = Vec::new();
-        index.each_call(None, None, |call, _| chats.push(call.chat))?;
+        index.each_call(None, None, &mut |call, _| chats.push(call.chat))?;
         chats.into_iter().map(|chat| Ok(index.chat(chat)?.unwrap().id.to_string())).collect()
     });
     let mut owners: Vec<String> = owners.unwrap();

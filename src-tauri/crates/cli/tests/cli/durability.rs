@@ -190,7 +190,7 @@ fn index(request: &Request, rebuild: bool) {
 fn answers(request: &Request, chat: &Transcript) -> (ChatView, ChatView, usize) {
     let show = |tools| chats::show(request, &chat.id(), ShowOptions { tools }).unwrap();
     let mut calls = 0;
-    read_chats(request, |index| index.each_call(None, None, |_, _| calls += 1)).unwrap();
+    read_chats(request, |index| index.each_call(None, None, &mut |_, _| calls += 1)).unwrap();
     (show(false), show(true), calls)
 }
 

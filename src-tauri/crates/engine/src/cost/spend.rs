@@ -91,7 +91,7 @@ pub(super) fn cells(
 ) -> Result<Vec<Cell>> {
     let mut models: FxHashMap<usize, (String, Option<Price>)> = FxHashMap::default();
     let mut sums: FxHashMap<(ChatKey, usize, Date), Spend> = FxHashMap::default();
-    index.each_call(filter.since, filter.until, |call, name| {
+    index.each_call(filter.since, filter.until, &mut |call, name| {
         if call.tokens.total() > 0 {
             let (_, price) = models.entry(call.model).or_insert_with(|| (name.to_owned(), Price::of(name, overrides)));
             let dollars =

@@ -58,7 +58,7 @@ impl Index {
         &self,
         since: Option<Timestamp>,
         until: Option<Timestamp>,
-        mut visit: impl FnMut(&Call, &str),
+        visit: &mut dyn FnMut(&Call, &str),
     ) -> Result<()> {
         let _one_moment =
             self.connection.is_autocommit().then(|| self.connection.unchecked_transaction()).transpose()?;
