@@ -1,5 +1,7 @@
 //! `recall hook`
 //!
+//! It exits with its stores open, since closing them takes time and keeps nothing.
+//!
 //! Invariant: it fails open. On any error, panic, bad argument or passed deadline it gives the agent's silent reply,
 //! logs the cause and exits 0. Only a command that plainly discards work is then refused, once. With `--listen`
 //! it has no deadline, and exits 2 only to wake a chat.

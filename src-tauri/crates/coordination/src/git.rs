@@ -1,5 +1,8 @@
 //! Runs git.
 //!
+//! libgit2 only reads objects and merges. It is slow at blame, and its status is wrong about sparse checkouts and partial
+//! clones.
+//!
 //! Invariant: reading a repository takes no lock, fetches nothing and runs no program that its config names.
 
 use std::cell::OnceCell;

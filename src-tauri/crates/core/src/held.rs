@@ -1,5 +1,7 @@
 //! Recognises a passage that was planted to steer an agent, so that it can be held back from agents and models.
 //!
+//! Text is judged when it is served, so that better detection reaches old chats.
+//!
 //! It is a heuristic that errs towards silence: talk about such passages quotes them or describes them, and is let be.
 
 use std::fmt;

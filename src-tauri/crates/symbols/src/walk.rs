@@ -1,4 +1,6 @@
 //! What every language does as it walks a file: it opens scopes, binds names and records uses.
+//!
+//! There are no tree-sitter queries: a hook cannot wait for them to compile, and they do not follow local variables.
 
 use std::collections::HashMap;
 

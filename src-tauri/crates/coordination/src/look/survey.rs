@@ -1,5 +1,8 @@
 //! The names and stamps of all files in a checkout, which show what has changed without asking git.
 //!
+//! Starting git for every hook would take more than a look may. So git is asked about new names alone, and for its whole
+//! status only after many changes or a change to its own files.
+//!
 //! Invariant: a survey is saved only after every change that it shows has been recorded, so losing one costs only time.
 
 use std::collections::{BTreeMap, BTreeSet};

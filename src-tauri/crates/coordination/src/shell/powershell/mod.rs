@@ -1,4 +1,6 @@
 //! Follows PowerShell's statements. Every branch and block counts as run, and every value is a list of strings.
+//!
+//! It is parsed by hand, since both of tree-sitter's grammars for PowerShell fail on `git checkout -- file`.
 
 mod cmdlets;
 mod parameters;
