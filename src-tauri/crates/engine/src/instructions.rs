@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use recall_agents::instructions::{self, InstructionFile, Rewrite};
 use recall_coordination::git::Git;
+use recall_coordination::views::Diff;
 use recall_core::{Agent, Context, Error, Result};
 use recall_history::Request;
 use serde::Serialize;
-use similar::TextDiff;
 
 use crate::connections::settings_file;
 
@@ -66,8 +66,8 @@ pub fn plan_sharing(request: &Request, folder: &Path) -> Result<Vec<InstructionC
                 .hint("nothing was changed; replace the link with a file, then run this again"));
         }
         settings_file::ensure_writable(&path).with_context(|| format!("cannot change {name}"))?;
-        let lines = TextDiff::from_lines(rewrite.before.as_deref().unwrap_or_default(), &rewrite.after);
-        let diff = lines.unified_diff().header(rewrite.before.as_ref().map_or("/dev/null", |_| name), name).to_string();
+        let lines = Diff::of(rewrite.before.as_deref().unwrap_or_default(), &rewrite.after);
+        let diff = lines.under(rewrite.before.as_ref().map_or("/dev/null", |_| name), name);
         Ok(InstructionChange { path, diff, rewrite })
     };
     instructions::share(&files, read)?.into_iter().map(change).collect()

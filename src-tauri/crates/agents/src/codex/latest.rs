@@ -5,11 +5,13 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use bstr::ByteSlice;
 use jiff::{SignedDuration, Timestamp};
 use recall_core::gauge::Gauge;
 use recall_core::{Environment, Root};
 
 use super::reader::FORMAT;
+use crate::reading::format::Format;
 use crate::reading::{Reader, jsonl};
 use crate::wire::Fields;
 
@@ -21,10 +23,9 @@ const LONGEST_WINDOW: SignedDuration = SignedDuration::from_hours(31 * 24);
 
 /// The latest statement in any of the root's rollouts. Its windows may have reset since.
 pub fn gauges(root: &Root, environment: &Environment, now: Timestamp) -> Vec<Gauge> {
-    let mut rollouts = FORMAT.sources(root, environment);
-    rollouts.retain(|it| {
-        it.holds_messages && !jsonl::is_compressed(&it.path) && now.duration_since(it.modified) < LONGEST_WINDOW
-    });
+    let holds = |path: &Path| (FORMAT.holds)(path).filter(|_| !jsonl::is_compressed(path));
+    let mut rollouts = Format { holds, ..FORMAT }.sources(root, environment);
+    rollouts.retain(|it| it.holds_messages && now.duration_since(it.modified) < LONGEST_WINDOW);
     rollouts.sort_by_key(|rollout| Reverse(rollout.modified));
     let (mut latest, seen_at) = (Vec::new(), |gauges: &[Gauge]| gauges.first().map(|gauge| gauge.seen_at));
     for rollout in rollouts.iter().take(MOST_ROLLOUTS) {
@@ -42,19 +43,20 @@ pub fn gauges(root: &Root, environment: &Environment, now: Timestamp) -> Vec<Gau
 /// A turn that fails, as at the plan's limit, fires no hook.
 pub(crate) fn has_ended_turn(rollout: &Path) -> bool {
     let is_end = |row: Fields<'_>| row.object("payload").text("type").is_some_and(|kind| kind == "task_complete");
-    tail(rollout, LAST_ROW)
-        .is_some_and(|tail| tail.lines().last().is_some_and(|row| Fields::parse(row).is_ok_and(is_end)))
+    let is_end = |row: &[u8]| Fields::parse(&row.to_str_lossy()).is_ok_and(is_end);
+    tail(rollout, LAST_ROW).is_some_and(|tail| tail.lines().next_back().is_some_and(is_end))
 }
 
-fn tail(rollout: &Path, bytes: u64) -> Option<String> {
+fn tail(rollout: &Path, bytes: u64) -> Option<Vec<u8>> {
     let (mut file, mut tail) = (File::open(rollout).ok()?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(bytes))).ok()?;
     file.read_to_end(&mut tail).ok()?;
-    Some(String::from_utf8_lossy(&tail).into_owned())
+    Some(tail)
 }
 
 fn last_in(rollout: &Path) -> Option<Vec<Gauge>> {
-    tail(rollout, TAIL)?.lines().rev().filter(|line| line.contains("\"used_percent\"")).find_map(stated)
+    let tail = tail(rollout, TAIL)?;
+    tail.lines().rev().filter(|line| line.contains_str("\"used_percent\"")).find_map(|it| stated(&it.to_str_lossy()))
 }
 
 fn stated(line: &str) -> Option<Vec<Gauge>> {

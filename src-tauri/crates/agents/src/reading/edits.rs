@@ -1,10 +1,11 @@
 //! Reduces the ways in which agents record a change to runs of removed and added lines.
 
+use std::ops::Range;
 use std::path::Path;
 
+use imara_diff::{Algorithm, Diff, InternedInput};
 use recall_core::event::{Edit, Hunk, Operation};
 use recall_core::hook::{Change, ProposedEdit};
-use similar::{Algorithm, DiffTag};
 
 use super::json::Json;
 use super::tools::{self, PATH_KEYS};
@@ -136,9 +137,24 @@ pub fn compare(old: &str, new: &str, start: Option<u32>) -> Vec<Hunk> {
     if old.len() + new.len() > MOST_LINES_COMPARED {
         return vec![hunk(&old, &new, 0)];
     }
-    let changes = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-    let changes = changes.iter().filter(|change| change.tag() != DiffTag::Equal);
-    changes.map(|change| hunk(&old[change.old_range()], &new[change.new_range()], change.new_range().start)).collect()
+    let runs = differing(&old, &new).into_iter();
+    runs.map(|(removed, added)| hunk(&old[removed], &new[added.clone()], added.start)).collect()
+}
+
+/// Each run of lines in `old`, with the run in `new` that took its place.
+pub fn differing(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+    let mut input = InternedInput::default();
+    input.update_before(old.iter().copied());
+    input.update_after(new.iter().copied());
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks().map(|hunk| (widen(hunk.before), widen(hunk.after))).collect()
+}
+
+/// A line of a unified diff for each of `lines`.
+pub fn marked(mark: char, lines: &[&str]) -> String {
+    lines.iter().map(|line| format!("{mark}{}\n", line.trim_end_matches('\n'))).collect()
 }
 
 /// `path` as seen from `folder`. It works on text, because a chat may come from another operating system.

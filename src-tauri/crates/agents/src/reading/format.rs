@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use recall_core::redact::Redactor;
 use recall_core::{ChatId, Context, Environment, Result, Root};
-use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::intake::Intake;
@@ -63,6 +62,22 @@ impl Format {
     fn holds_in(&self, folder: &Folder, path: &Path) -> Option<Holds> {
         if folder.depth == 0 { Some(Holds::Database) } else { (self.holds)(path) }
     }
+
+    /// Hooks wait for this. A folder's entry tells of its file without the whole path being looked up again, which
+    /// is most of a scan, but on Windows what it tells lags behind a file that is open.
+    fn gather(&self, folder: &Path, depth: usize, sources: &mut Vec<Source>) {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let (path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
+            if kind.is_dir() || (kind.is_symlink() && path.is_dir()) {
+                if depth > 1 && !(kind.is_symlink() && leads_back(&path)) {
+                    self.gather(&path, depth - 1, sources);
+                }
+            } else if let Some(holds) = (self.holds)(&path) {
+                let file = if kind.is_symlink() || cfg!(windows) { fs::metadata(&path) } else { entry.metadata() };
+                sources.extend(file.ok().and_then(|file| source(path, file, holds, self.edition)));
+            }
+        }
+    }
 }
 
 impl Reader for Format {
@@ -77,9 +92,9 @@ impl Reader for Format {
     fn sources(&self, root: &Root, environment: &Environment) -> Vec<Source> {
         let mut sources = Vec::new();
         for folder in (self.folders)(root, environment) {
-            for entry in WalkDir::new(&folder.path).max_depth(folder.depth).follow_links(true).into_iter().flatten() {
-                let holds = self.holds_in(&folder, entry.path());
-                sources.extend(holds.and_then(|holds| source(entry.into_path(), holds, self.edition)));
+            match folder.depth {
+                0 => sources.extend(source_at(folder.path, Holds::Database, self.edition)),
+                depth => self.gather(&folder.path, depth, &mut sources),
             }
         }
         sources
@@ -90,7 +105,7 @@ impl Reader for Format {
         let folders = (self.folders)(root, environment);
         let holds =
             folders.iter().filter(|folder| folder.reaches(path)).find_map(|folder| self.holds_in(folder, path))?;
-        source(path.to_owned(), holds, self.edition)
+        source_at(path.to_owned(), holds, self.edition)
     }
 
     fn read(&self, source: &Source, position: Option<&str>, sink: &mut dyn Sink) -> Result<Reading> {
@@ -115,8 +130,17 @@ impl Reader for Format {
     }
 }
 
-fn source(path: PathBuf, holds: Holds, edition: u64) -> Option<Source> {
-    let file = fs::metadata(&path).ok().filter(Metadata::is_file)?;
+fn leads_back(link: &Path) -> bool {
+    let real = |path: &Path| fs::canonicalize(path).ok();
+    link.ancestors().skip(1).any(|above| real(above) == real(link))
+}
+
+fn source_at(path: PathBuf, holds: Holds, edition: u64) -> Option<Source> {
+    fs::metadata(&path).ok().and_then(|file| source(path, file, holds, edition))
+}
+
+fn source(path: PathBuf, file: Metadata, holds: Holds, edition: u64) -> Option<Source> {
+    let file = Some(file).filter(Metadata::is_file)?;
     let log = (holds == Holds::Database).then(|| {
         let mut log = path.clone().into_os_string();
         log.push("-wal");

@@ -5,9 +5,9 @@
 use recall_core::hook::Asking;
 use recall_core::text::revealed;
 use serde_json::{Map, Value};
-use similar::TextDiff;
 
 use super::Fields;
+use crate::reading::edits::{differing, marked};
 
 /// The model's own account of a call, which proves nothing.
 const REMARK: &str = "description";
@@ -50,8 +50,17 @@ fn take(input: &mut Map<String, Value>, key: &str) -> Option<String> {
 }
 
 fn diff(old: &str, new: &str) -> String {
-    let lines = TextDiff::from_lines(old, new);
-    lines.iter_all_changes().map(|line| format!("{}{}\n", line.tag(), line.value().trim_end_matches('\n'))).collect()
+    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let (mut diff, mut shown) = (String::new(), 0);
+    for (removed, added) in differing(&old, &new) {
+        diff.extend([
+            marked(' ', &new[shown..added.start]),
+            marked('-', &old[removed]),
+            marked('+', &new[added.clone()]),
+        ]);
+        shown = added.end;
+    }
+    diff + &marked(' ', &new[shown..])
 }
 
 fn questions(input: &Map<String, Value>) -> String {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use bstr::ByteSlice;
+use git2::{DiffDelta, DiffHunk, DiffLine, DiffOptions, Patch};
 use recall_core::ChatId;
 
 use crate::lines;
@@ -31,13 +33,61 @@ pub(super) fn unified(name: &str, before: Option<&[u8]>, after: Option<&[u8]>) -
     if lines::is_whole(before) || lines::is_whole(after) {
         return Diff { diff: format!("Binary files {from} and {to} differ\n"), ..Diff::default() };
     }
-    let diff = similar::TextDiff::from_lines(before, after);
-    let count = |tag| diff.iter_all_changes().filter(|line| line.tag() == tag).count() as u32;
-    let (added, removed) = (count(similar::ChangeTag::Insert), count(similar::ChangeTag::Delete));
-    Diff { added, removed, diff: format!("--- {from}\n+++ {to}\n{}", diff.unified_diff()) }
+    let changes = Diff::of(before, after);
+    Diff { diff: format!("--- {from}\n+++ {to}\n{}", changes.diff), ..changes }
+}
+
+impl Diff {
+    /// The hunks alone, as git spells them, with no file names.
+    pub fn of(before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) -> Self {
+        let mut diff = Self::default();
+        let mut add = |_: DiffDelta<'_>, _: Option<DiffHunk<'_>>, line: DiffLine<'_>| {
+            diff.add(line.origin(), &line.content().to_str_lossy());
+            true
+        };
+        let mut options = DiffOptions::new();
+        let patch = Patch::from_buffers(before.as_ref(), None, after.as_ref(), None, Some(options.force_text(true)));
+        if let Err(error) = patch.and_then(|mut patch| patch.print(&mut add)) {
+            diff.diff = format!("The two could not be compared: {error}\n");
+        }
+        diff
+    }
+
+    /// The same under the two files' names. It is empty if nothing differs.
+    pub fn under(self, from: &str, to: &str) -> String {
+        if self.diff.is_empty() { self.diff } else { format!("--- {from}\n+++ {to}\n{}", self.diff) }
+    }
+
+    fn add(&mut self, origin: char, line: &str) {
+        self.added += u32::from(origin == '+');
+        self.removed += u32::from(origin == '-');
+        match origin {
+            'F' => {}
+            // Git goes on with the start of some earlier line, and a secret that is cut short might not be known as one.
+            'H' => self.diff.extend(line.split_inclusive("@@").take(2).chain(["\n"])),
+            '+' | '-' | ' ' => self.diff.extend([origin].into_iter().chain(line.chars())),
+            _ => self.diff += line,
+        }
+    }
 }
 
 /// A path for a view. JSON cannot hold a name that is not text.
 pub(super) fn spelled(path: &Path) -> std::path::PathBuf {
     path.to_string_lossy().into_owned().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("same\n", "same\n", "")]
+    #[case("", "new\n", "@@ -0,0 +1 @@\n+new\n")]
+    #[case("a\r\nb", "a\r\nb\n", "@@ -1,2 +1,2 @@\n a\r\n-b\n\\ No newline at end of file\n+b\n")]
+    #[case("key = 1\n1\n2\n3\nold\n", "key = 1\n1\n2\n3\n", "@@ -2,4 +2,3 @@\n 1\n 2\n 3\n-old\n")]
+    fn hunks_are_gits_and_their_headers_quote_nothing(#[case] before: &str, #[case] after: &str, #[case] hunks: &str) {
+        assert_eq!(Diff::of(before, after).diff, hunks);
+    }
 }

@@ -8,6 +8,7 @@ mod repository;
 use std::io::Read;
 use std::path::Path;
 
+use recall_coordination::views::Diff;
 use recall_core::{Context, Error, Result};
 use recall_history::{Request, notes};
 use recall_llm::Spending;
@@ -15,7 +16,6 @@ use recall_memory::banks;
 pub use recall_memory::banks::{Focus, Preset, Size};
 use recall_memory::notes::{Note, Notebook, SaidBy};
 use serde::Serialize;
-use similar::TextDiff;
 
 pub use self::plan::{BankPlan, BankRequest, draft, plan};
 pub use self::repository::{ChosenFile, ChosenFiles};
@@ -168,7 +168,7 @@ impl Original {
             is_new,
             is_changed: is_new || before != after || self.bank.other_keys != bank.other_keys,
             body: bank.body(),
-            diff: TextDiff::from_lines(&before, &after).unified_diff().to_string(),
+            diff: Diff::of(&before, &after).diff,
             sources: itertools::Itertools::unique(sources).collect(),
             spending: None,
             revision: self.revision.clone(),

@@ -1,4 +1,7 @@
 //! One run of changes to agents' files, real or dry.
+//!
+//! Uninstalling goes back to a backup only if nothing else has changed since. That gives the same bytes back without
+//! undoing the person's later edits.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -6,12 +9,12 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use recall_agents::install::Entry;
+use recall_coordination::views::Diff;
 use recall_core::redact::redact;
 use recall_core::{Context, Error, Result};
 use recall_history::Request;
 use recall_history::roots::Ledger;
 use recall_store::private;
-use similar::TextDiff;
 
 use super::backups::Backups;
 use super::program::{Program, Standing};
@@ -158,7 +161,7 @@ pub(super) fn by_file(entries: &[Entry]) -> Vec<(&Path, Vec<&Entry>, String)> {
 /// Agents are shown these diffs too, and the lines around ours can hold another server's key.
 fn diff(file: &Path, before: Option<&str>, after: Option<&str>) -> String {
     let name = |text: Option<&str>| text.map_or("/dev/null".into(), |_| file.to_string_lossy());
-    let lines = TextDiff::from_lines(before.unwrap_or_default(), after.unwrap_or_default());
-    let diff = lines.unified_diff().header(&name(before), &name(after)).to_string();
+    let lines = Diff::of(before.unwrap_or_default(), after.unwrap_or_default());
+    let diff = lines.under(&name(before), &name(after));
     if before.is_some() { redact(&diff).into_owned() } else { diff }
 }

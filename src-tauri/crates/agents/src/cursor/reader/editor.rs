@@ -3,6 +3,7 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
 use recall_core::{Agent, ChatId, Result};
@@ -13,6 +14,7 @@ use serde_json::json;
 use super::header::Header;
 use super::workspaces;
 use crate::reading::database::Database;
+use crate::reading::edits::{differing, marked};
 use crate::reading::intake::{Intake, identity};
 use crate::reading::json::{Json, Parser};
 
@@ -234,9 +236,12 @@ impl Composer<'_> {
             return Ok(None);
         }
         Ok(content("beforeContentId")?.zip(content("afterContentId")?).map(|(before, after)| {
-            let diff =
-                similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&before, &after);
-            diff.unified_diff().context_radius(0).to_string()
+            let [old, new] = [&before, &after].map(|text| text.lines().collect::<Vec<_>>());
+            let hunk = |(removed, added): (Range<usize>, Range<usize>)| {
+                let header = format!("@@ -{} +{} @@\n", removed.start + 1, added.start + 1);
+                header + &marked('-', &old[removed]) + &marked('+', &new[added])
+            };
+            differing(&old, &new).into_iter().map(hunk).collect()
         }))
     }
 }
