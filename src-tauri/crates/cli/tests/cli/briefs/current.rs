@@ -37,7 +37,7 @@ fn each_result_of_a_search_has_its_own_chats_fate() {
     let fate = |id: &String| {
         found.as_array().unwrap().iter().find(|it| it["chat_id"] == **id).unwrap()["fate"]["kind"].clone()
     };
-    assert_eq!([&discarded, &idle, &standing].map(fate), [json!("never_landed"), json!(null), json!(null)]);
+    assert_eq!([&replaced, &idle, &standing].map(fate), [json!("rewritten"), json!(null), json!(null)]);
 }
 
 #[rstest]
