@@ -42,7 +42,8 @@
   }
 
   function mount(canvas: HTMLCanvasElement): () => void {
-    const mounted = new Chart(canvas, { type: 'bar', data: { datasets: [] } });
+    // The first size is taken here, and by default it is half the width in height.
+    const mounted = new Chart(canvas, { type: 'bar', data: { datasets: [] }, options: options() });
     chart = mounted;
     return () => mounted.destroy();
   }
