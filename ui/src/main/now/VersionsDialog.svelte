@@ -49,7 +49,15 @@
     {:else if checkout}
       <span class="folder muted clip">{tilde(checkout)}</span>
     {/if}
-    <input class="field grow" aria-label={t('file-path')} placeholder={t('file-path')} bind:value={typed} {onkeydown} />
+    <!-- svelte-ignore a11y_autofocus (It is in a dialog, which would focus the checkout.) -->
+    <input
+      class="field grow"
+      autofocus
+      aria-label={t('file-path')}
+      placeholder={t('file-path')}
+      bind:value={typed}
+      {onkeydown}
+    />
     <button type="button" class="button" onclick={() => (entered = typed.trim())}>{t('look-up')}</button>
   </div>
   <Loaded query={versions}>
