@@ -14,17 +14,20 @@
     messages: OverlapMessage[];
     /** Cuts each message to two lines. */
     brief?: boolean;
+    /** Only two chats talk, so one's message can only be for the other. */
+    isPair?: boolean;
   }
 
-  const { messages, brief = false }: Props = $props();
+  const { messages, brief = false, isPair = false }: Props = $props();
 </script>
 
 <ol class={['stack', { brief }]} aria-label={t('conversation')}>
   {#each messages as message, at (at)}
+    {const from = $derived(strong(speaker(message.from)))}
     <li>
       <div class="row detail">
         <span class="clip grow">
-          <Marked text={t('from-to', { from: strong(speaker(message.from)), to: speaker(message.to) })} />
+          <Marked text={isPair && message.from !== 'person' ? from : t('from-to', { from, to: speaker(message.to) })} />
         </span>
         <span class="figure">{clockTime(message.at)}</span>
         <span class="delivery row">

@@ -1,20 +1,23 @@
 <!-- @component The file that chats share, how bad that is, and Resolve, which turns into the time of sending. -->
 <script lang="ts">
   import { call } from '../lib/backend';
-  import { baseName, clockTime, dotted, together } from '../lib/format';
+  import { reworded } from '../lib/engine';
+  import { baseName, clockTime, dotted, inList, together } from '../lib/format';
+  import { strong } from '../lib/marks';
   import { t } from '../lib/messages';
   import { announce, attempt } from '../lib/notices.svelte';
   import { SITUATIONS, speaker } from '../lib/status';
   import type { Overlap } from '../lib/types';
   import Badge from './Badge.svelte';
+  import Marked from './Marked.svelte';
   import Path from './Path.svelte';
 
   const { overlap, onresolved }: { overlap: Overlap; onresolved: () => void } = $props();
-  const chats = $derived(together(overlap.sessions.map(speaker)));
+  const chats = $derived(overlap.sessions.map(speaker));
 
   async function resolve(): Promise<void> {
     const resolved = await attempt(call('resolve', { repo: overlap.repo, file: overlap.file }));
-    if (resolved?.reason) announce(resolved.reason);
+    if (resolved?.reason) announce(reworded(resolved.reason));
     else if (resolved?.asleep) announce(t('resolve-asleep', { count: resolved.asleep }));
     onresolved();
   }
@@ -26,7 +29,9 @@
       <Path path={overlap.file} />
       <Badge tone={overlap.conflict ? 'act' : 'watch'} text={SITUATIONS[overlap.situation].name} />
     </h3>
-    <p class="detail clip" title={chats}>{dotted(chats, baseName(overlap.repo), overlap.branches.join(', '))}</p>
+    <p class="detail titles clip" title={together(chats)}>
+      <Marked text={dotted(together(chats.map(strong)), baseName(overlap.repo), inList(overlap.branches))} />
+    </p>
   </div>
   {#if overlap.sent_at === null}
     <button

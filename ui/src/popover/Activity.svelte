@@ -74,7 +74,7 @@
   <article class="stack">
     <OverlapHeader {overlap} onresolved={onsettled} />
     {#if overlap.messages.length > 0}
-      <Conversation brief messages={overlap.messages.slice(-LATEST_MESSAGES)} />
+      <Conversation brief isPair={overlap.sessions.length === 2} messages={overlap.messages.slice(-LATEST_MESSAGES)} />
     {/if}
     <button class="link" data-stop onclick={() => call('open_main', { destination: { view: 'now' } })}>
       {t('see-diffs', { count: Math.max(earlier, 0) })}

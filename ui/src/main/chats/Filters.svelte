@@ -35,6 +35,11 @@
     gap: 6px;
   }
 
+  /* In Chinese the agents' label is the longest. */
+  .filters:lang(zh) {
+    grid-template-columns: minmax(0, 6fr) minmax(0, 5fr) minmax(0, 5fr);
+  }
+
   select {
     height: 26px;
     padding: 0 20px 0 7px;

@@ -92,7 +92,7 @@
       <li>
         <svg aria-hidden="true"><path class={kind} d="M 1 8 H 25" /></svg>
         <p class="wrap">
-          <strong>{heading}</strong>
+          <strong class="heading">{heading}</strong>
           <span class="muted"><Code text={summary(details)} /></span>
         </p>
       </li>
@@ -156,5 +156,9 @@
   .legend svg {
     width: 26px;
     height: 16px;
+  }
+
+  .heading {
+    margin-right: 6px;
   }
 </style>
