@@ -52,6 +52,21 @@ engine-already-in = is already in { $branch }
 engine-only-uncommitted = has only uncommitted work
 engine-not-reached = was not reached
 
+## Why a landed worktree is kept
+
+engine-kept-uncommitted = it has uncommitted work
+engine-kept-in-use = a chat is still running in it
+engine-kept-current = it is the current folder
+engine-kept-locked = it is locked
+engine-kept-detached = it is on no branch
+engine-kept-nested = it has another checkout inside
+
+## Why Resolve sent nothing
+
+engine-no-overlap = no chats overlap on { $file } in { $repo }
+engine-already-asked = the chats have already been asked
+engine-no-hooks = none of the chats has hooks; paste the notes from `recall status` into them
+
 ## The parts of a connection
 
 engine-part-mcp = MCP server

@@ -173,7 +173,7 @@ arrives-next-prompt = This chat cannot be woken, so the message waits for its ne
 arrives-if-resumed = This chat has ended, so the message waits for it to be resumed.
 sent-now = Sent. The chat is being woken.
 sent-next-step = Sent. The chat is working, and reads it at its next step.
-sent-after-answer = The message waits until the chat's request is answered.
+sent-after-answer = The message waits until the chat’s request is answered.
 sent-next-prompt = This chat cannot be woken, so the message waits for its next prompt, for up to a day.
 sent-if-resumed = This chat has ended, so the message waits for it to be resumed, for up to a day.
 sent-redacted = A secret was taken out of it.
@@ -561,6 +561,7 @@ land-no-check = No check is set. To run your tests after each branch, set { $key
 land-no-push = Nothing is pushed.
 land-branches =
     { $count ->
+        [0] No branch can land
         [one] Land { $count } branch
        *[other] Land { $count } branches
     }
@@ -871,9 +872,9 @@ nothing-to-change = Nothing to change
 when-chats-meet = When chats meet
 preset = Preset
 preset-ask = Ask me first
-preset-ask-text = An agent stops and asks you before it changes or discards another chat's lines.
+preset-ask-text = An agent stops and asks you before it changes or discards another chat’s lines.
 preset-hands-off = Hands off
-preset-hands-off-text = An agent that runs into another chat's lines moves to a worktree of its own.
+preset-hands-off-text = An agent that runs into another chat’s lines moves to a worktree of its own.
 preset-tell = Only tell them
 preset-tell-text = Agents are told about each other and are never stopped.
 preset-off = Off

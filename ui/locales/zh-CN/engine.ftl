@@ -33,8 +33,8 @@ engine-removed = 已被删除
 engine-renamed = 已改名为 `{ $name }`
 engine-moved = 已移到 { $file }
 engine-new-signature = 的签名已改变
-engine-dropped-parameter = 不再接受 `{ $name }`
-engine-new-parameter = 现在需要 `{ $name }`
+engine-dropped-parameter = 不再接受参数 `{ $name }`
+engine-new-parameter = 现在需要参数 `{ $name }`
 engine-not-public = 不再公开
 
 ## Why a branch is held back
@@ -50,6 +50,21 @@ engine-no-history = 与 { $branch } 没有共同历史
 engine-already-in = 已在 { $branch } 中
 engine-only-uncommitted = 只有未提交的改动
 engine-not-reached = 还没轮到
+
+## Why a landed worktree is kept
+
+engine-kept-uncommitted = 其中有未提交的改动
+engine-kept-in-use = 仍有会话在其中运行
+engine-kept-current = 它是当前目录
+engine-kept-locked = 它已被锁定
+engine-kept-detached = 它不在任何分支上
+engine-kept-nested = 其中还有另一个工作区
+
+## Why Resolve sent nothing
+
+engine-no-overlap = { $repo } 中的 { $file } 已没有重叠的改动
+engine-already-asked = 已经通知过这些会话
+engine-no-hooks = 这些会话都没有钩子，请把 `recall status` 给出的说明粘贴给它们
 
 ## The parts of a connection
 

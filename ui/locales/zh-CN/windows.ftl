@@ -111,7 +111,7 @@ approve-chat = 批准：{ $title }
 deny-chat = 拒绝：{ $title }
 allow-once = 允许 { $tool } 执行一次？
 show-whole-request = 显示全部
-answer-in-terminal = 请到它的终端中回答
+answer-in-terminal = 请在该会话的终端中答复
 reply = 回复
 reply-to = 回复：{ $title }
 send = 发送
@@ -205,7 +205,7 @@ restored-over-newer = 已恢复 { $count } 个文件。较新的改动已存入�
 snapshots = 快照
 snapshots-text = 改动被清除、撤销或替换之前的样子
 snapshot-before = 起因：{ $cause }
-snapshot-before-chat = 起因：“{ $chat }”的 { $cause }
+snapshot-before-chat = 起因：{ $cause }，来自“{ $chat }”
 restore-snapshot = 恢复快照 { $id }
 
 ## A file's versions
@@ -308,7 +308,7 @@ limit-near = 即将用完
 limit-reached = 已用完
 limit-pace = 照此速度，{ $length }后用完
 limit-heaviest = 用量最多：{ $title }
-limit-share = 占用量的 { $percent }%
+limit-share = 用量占比 { $percent }%
 
 ## Finding chats
 
@@ -475,9 +475,13 @@ send-branch-back = 把 { $branch } 退回给它的会话
 sent-back = 已告知：{ $chats }
 copied-send-back = 会话未在运行，已复制一段说明供你粘贴
 land-check = 每个分支都必须通过 { $check }。
-land-no-check = 未设置检查。要在合入每个分支后运行测试，请在 config.toml 的 { $table } 下设置 { $key }。
-land-no-push = 不会推送。
-land-branches = 合入 { $count } 个分支
+land-no-check = 未设置检查。如需在每个分支合入时运行测试，请在 config.toml 的 { $table } 下设置 { $key }。
+land-no-push = 合入后不会推送。
+land-branches =
+    { $count ->
+        [0] 暂无可合入的分支
+       *[other] 合入 { $count } 个分支
+    }
 landing = 合入进度
 land-planning = 正在规划…
 land-checking = 正在检查 { $branch }…
@@ -626,7 +630,7 @@ no-model-chosen-text = 没有模型也能学习你明说的规则。有了模型
 
 choose-model = 选择模型…
 model-question = 用哪个模型写笔记？
-model-test-text = 测试只发起一次小调用，不含会话内容。
+model-test-text = 测试只会发送一个很小的请求，不含会话内容。
 test-and-save = 测试并保存
 model-saved = 模型响应正常，已保存。
 provider = 服务商
@@ -730,7 +734,7 @@ nothing-to-change = 无需变更
 
 ## Settings: when chats meet
 
-when-chats-meet = 会话相遇时
+when-chats-meet = 会话改动重叠时
 preset = 预设
 preset-ask = 先问我
 preset-ask-text = 智能体修改或丢弃其他会话的改动前，会停下来问你。
@@ -752,7 +756,7 @@ general = 通用
 login = 登录时启动
 login-text = 让图标常驻托盘。无论是否开启，都会检测冲突。
 autopilot = 自动连接
-autopilot-text = 自动连接以后安装的智能体，不再询问。
+autopilot-text = 今后安装的智能体会自动连接，不再询问。
 answering = 在 Recall 中批准或拒绝
 answering-text = Claude Code 请求权限时显示这两个按钮。它自己的对话框仍在，以先给出的答复为准。
 notifications = 通知
@@ -842,7 +846,7 @@ make-private = 设为私密
 store-again = 恢复记录
 store-target-again = 恢复记录 { $target }
 held-text = 已拦截的文本
-held-text-text = 不是你输入、又疑似针对智能体的文本会被保留，但在你放行前不会提供给任何智能体。
+held-text-text = 并非由你输入、且疑似在操纵智能体的文本会被保留，但在你放行前不会提供给任何智能体。
 held-hidden = 隐藏字符
 held-instructions = 针对智能体的指令
 held-link = 用于外传数据的链接
@@ -858,12 +862,12 @@ steps = 步骤
 step-agents = 智能体
 step-agents-title = 欢迎使用 Recall
 step-agents-text = Recall 防止你的编程智能体互相覆盖改动，并记住它们的会话。请选择要连接的智能体。
-step-rules-title = 两个会话相遇时
+step-rules-title = 两个会话的改动重叠时
 step-rules-text = 之后可在“设置”中更改，也可单独调整每条规则。
 step-options = 选项
-step-options-title = 几个选项
-step-options-text = 每一项都是可选的。
-step-memory-title = 自动写成的笔记
+step-options-title = 可选功能
+step-options-text = 按需开启即可。
+step-memory-title = 自动整理笔记
 step-memory-text = 模型可以每晚阅读新会话，为智能体整理笔记。其他功能都不需要模型。
 step-review = 确认
 step-review-title = 即将发生的变更
@@ -885,9 +889,9 @@ own-rules-stay = 不选择预设，则保留你自己的规则。
 allow-tools = 允许 Claude Code 使用 Recall 的只读工具
 allow-tools-text = 搜索会话和笔记时不再每次询问。会做改动的工具仍需确认。
 retention = 延长 Claude Code 会话的保留期
-retention-text = 它会在 { $count } 天后删除会话。Recall 会保留副本，但只有原始会话才能继续。
+retention-text = Claude Code 会在 { $count } 天后删除会话。Recall 会保留副本，但只有原始会话才能继续。
 status-line = 显示 Claude Code 的套餐额度
-status-line-text = 它只把额度告诉状态栏，所以状态栏要经由 Recall 运行。你自定义的状态栏外观不变。
+status-line-text = Claude Code 只向状态栏提供额度，因此状态栏需经由 Recall 运行。你自定义的状态栏外观不变。
 link-command = 添加 recall 命令
 link-command-text = 创建链接 { $path }，方便你和智能体在终端中运行。
 import-history = 导入 Python 包的历史记录

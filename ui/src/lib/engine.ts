@@ -16,8 +16,13 @@ const PHRASES = new FluentResource(english).body.map(({ id, value }) => {
 export function reworded(text: string): string {
   const known = PHRASES.find(({ pattern }) => pattern.test(text));
   if (!known) return text;
-  const { phrase = '', phrases = '', ...others } = known.pattern.exec(text)?.groups ?? {};
-  return t(known.id, { ...others, phrase: reworded(phrase), phrases: rewordedList(phrases) });
+  const { phrase = '', phrases = '', files = '', ...others } = known.pattern.exec(text)?.groups ?? {};
+  return t(known.id, {
+    ...others,
+    phrase: reworded(phrase),
+    phrases: rewordedList(phrases),
+    files: inList(files.split(', ')),
+  });
 }
 
 /** The same for phrases with commas between them. */

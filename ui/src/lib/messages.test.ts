@@ -131,3 +131,12 @@ test('no window has words that are not a message', () => {
   );
   expect(bare).toEqual([]);
 });
+
+test('no window joins a list with an English comma', () => {
+  expect(Object.keys(WINDOWS).filter((path) => WINDOWS[path]?.includes(".join(', ')"))).toEqual([]);
+});
+
+test('the windows’ English has one kind of apostrophe', () => {
+  const texts = entries('en', ['shared', 'windows']).filter(({ type }) => type === 'TextElement');
+  expect(texts.map(({ value }) => String(value)).filter((text) => text.includes("'"))).toEqual([]);
+});

@@ -37,7 +37,7 @@
 
   function details({ by_agent, folders }: ProjectActivity): string {
     const agents = Object.keys(by_agent).map((agent) => AGENT_TITLES[agent as Agent]);
-    return dotted(inList(agents), folders.map(tilde).join(', '));
+    return dotted(inList(agents), inList(folders.map(tilde)));
   }
 </script>
 

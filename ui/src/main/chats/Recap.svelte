@@ -5,6 +5,7 @@
   import Markdown from '../../components/Markdown.svelte';
   import { call } from '../../lib/backend';
   import { FATES } from '../../lib/chats';
+  import { inList } from '../../lib/format';
   import { t } from '../../lib/messages';
   import { attempt, copy } from '../../lib/notices.svelte';
   import { Query } from '../../lib/query.svelte';
@@ -60,7 +61,7 @@
         {@render part(t('recap-files'), artifacts.files, true)}
         {@render part(t('recap-commands'), artifacts.commands, true)}
         {@render part(t('recap-commits'), artifacts.commits, true)}
-        {@render part(t('recap-about'), [entities.join(', ')], true)}
+        {@render part(t('recap-about'), [inList(entities)], true)}
       </dl>
     </section>
   {/snippet}

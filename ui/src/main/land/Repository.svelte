@@ -6,6 +6,7 @@
   import Marked from '../../components/Marked.svelte';
   import { tilde } from '../../lib/about';
   import { call } from '../../lib/backend';
+  import { reworded } from '../../lib/engine';
   import { baseName, sentence, sentences } from '../../lib/format';
   import { code } from '../../lib/marks';
   import { t } from '../../lib/messages';
@@ -52,7 +53,7 @@
       const name = baseName(folder);
       said.push(
         result.kept
-          ? t('worktree-kept', { folder: name, reason: result.kept })
+          ? t('worktree-kept', { folder: name, reason: reworded(result.kept) })
           : t('worktree-removed', { folder: name }),
       );
     }

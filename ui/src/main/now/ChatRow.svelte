@@ -6,7 +6,7 @@
   import { END } from '../../lib/chats';
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
-  import { ago, baseName, dotted } from '../../lib/format';
+  import { ago, baseName, dotted, inList } from '../../lib/format';
   import { t } from '../../lib/messages';
   import { lastWord, stateOf, titleOf, whereabouts } from '../../lib/status';
   import { AGENT_TITLES, type Approval, type Session } from '../../lib/types';
@@ -36,7 +36,7 @@
           ago(chat.updated_at, now()),
           where,
           chat.live && !chat.hooks && t('chat-not-connected'),
-          chat.files.map(baseName).join(', '),
+          inList(chat.files.map(baseName)),
         )}
       </p>
       {#if chat.state !== 'waiting' && lastWord(chat)}<p class="muted clip" title={lastWord(chat)}>

@@ -6,7 +6,7 @@
   import RestoreDialog from '../../components/RestoreDialog.svelte';
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
-  import { ago, baseName, dotted, sentence } from '../../lib/format';
+  import { ago, baseName, dotted, inList, sentence } from '../../lib/format';
   import { t } from '../../lib/messages';
   import { spelledCause, whoseWork } from '../../lib/recovery';
   import { speaker } from '../../lib/status';
@@ -31,7 +31,7 @@
                 />
               </p>
               <p class="detail clip">
-                {dotted(sentence(whoseWork(snapshot)), ago(taken_at, now()), files.map(baseName).join(', '))}
+                {dotted(sentence(whoseWork(snapshot)), ago(taken_at, now()), inList(files.map(baseName)))}
               </p>
             </div>
             {#if missing}<Badge tone={lost ? 'act' : 'plain'} text={lost ? t('lost') : t('missing')} />{/if}

@@ -7,7 +7,7 @@
   import { call } from '../../lib/backend';
   import { now } from '../../lib/clock.svelte';
   import { ask } from '../../lib/dialogs';
-  import { baseName, timeOrDate } from '../../lib/format';
+  import { baseName, inList, timeOrDate } from '../../lib/format';
   import { t } from '../../lib/messages';
   import { Query } from '../../lib/query.svelte';
   import { titleOf } from '../../lib/status';
@@ -34,7 +34,7 @@
       <ChevronRight />
       <span class="number detail">{t('turn', { turn: number })}</span>
       <span class={['asked clip', { muted: turn.undone }]} title={turn.asked}>{turn.asked}</span>
-      <span class="files detail clip grow" title={turn.files.join('\n')}>{turn.files.map(baseName).join(', ')}</span>
+      <span class="files detail clip grow" title={turn.files.join('\n')}>{inList(turn.files.map(baseName))}</span>
       {#if turn.unsure && !turn.undone}<Badge tone="watch" text={t('unsure')} />{/if}
       <span class="detail figure">{timeOrDate(turn.at, now())}</span>
     </button>
