@@ -32,7 +32,7 @@
   .filters {
     display: grid;
     grid-template-columns: minmax(0, 8fr) minmax(0, 9fr) minmax(0, 8fr);
-    gap: 6px;
+    gap: 4px;
   }
 
   /* In Chinese the agents' label is the longest. */
@@ -42,7 +42,8 @@
 
   select {
     height: 26px;
-    padding: 0 20px 0 7px;
+    padding: 0 17px 0 5px;
+    background-position: right 3px center;
     border-color: var(--line);
     font-size: 12px;
   }
