@@ -2,6 +2,7 @@
 //!
 //! Invariant: only a regular file is a source. Links are followed; pipes, devices and link loops are passed over.
 
+use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 
@@ -65,12 +66,12 @@ impl Format {
 
     /// Hooks wait for this. A folder's entry tells of its file without the whole path being looked up again, which
     /// is most of a scan, but on Windows what it tells lags behind a file that is open.
-    fn gather(&self, folder: &Path, depth: usize, sources: &mut Vec<Source>) {
+    fn gather(&self, folder: &Path, depth: usize, followed: &mut Followed, sources: &mut Vec<Source>) {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let (path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
             if kind.is_dir() || (kind.is_symlink() && path.is_dir()) {
-                if depth > 1 && !(kind.is_symlink() && leads_back(&path)) {
-                    self.gather(&path, depth - 1, sources);
+                if depth > 1 && (!kind.is_symlink() || followed.leads_on(&path, depth)) {
+                    self.gather(&path, depth - 1, followed, sources);
                 }
             } else if let Some(holds) = (self.holds)(&path) {
                 let file = if kind.is_symlink() || cfg!(windows) { fs::metadata(&path) } else { entry.metadata() };
@@ -94,7 +95,7 @@ impl Reader for Format {
         for folder in (self.folders)(root, environment) {
             match folder.depth {
                 0 => sources.extend(source_at(folder.path, Holds::Database, self.edition)),
-                depth => self.gather(&folder.path, depth, &mut sources),
+                depth => self.gather(&folder.path, depth, &mut Followed::default(), &mut sources),
             }
         }
         sources
@@ -130,9 +131,17 @@ impl Reader for Format {
     }
 }
 
-fn leads_back(link: &Path) -> bool {
-    let real = |path: &Path| fs::canonicalize(path).ok();
-    link.ancestors().skip(1).any(|above| real(above) == real(link))
+/// Where the links of one scan have led, each with the depth that was left to scan.
+#[derive(Default)]
+struct Followed(HashSet<(PathBuf, usize)>);
+
+impl Followed {
+    /// False if `link` leads back to a folder above it, or where another has led.
+    fn leads_on(&mut self, link: &Path, depth: usize) -> bool {
+        let Ok(target) = fs::canonicalize(link) else { return false };
+        let is_above = link.ancestors().skip(1).any(|above| fs::canonicalize(above).is_ok_and(|it| it == target));
+        !is_above && self.0.insert((target, depth))
+    }
 }
 
 fn source_at(path: PathBuf, holds: Holds, edition: u64) -> Option<Source> {

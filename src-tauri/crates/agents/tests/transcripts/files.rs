@@ -138,6 +138,20 @@ fn only_regular_files_are_sources() {
     assert!(tail(Agent::Claude, &path("pipe.jsonl"), 100).is_err());
 }
 
+#[cfg(unix)]
+#[test]
+fn folders_that_link_to_each_other_are_not_scanned_for_every_way_there() {
+    let archive = around(b"");
+    let folders = Vec::from_iter((0..12).map(|n| format!("folder{n}")).chain(["shop".to_owned()]));
+    for from in &folders {
+        fs::create_dir_all(archive.path(format!("projects/{from}"))).unwrap();
+        for to in &folders {
+            std::os::unix::fs::symlink(format!("../{to}"), archive.path(format!("projects/{from}/{to}"))).unwrap();
+        }
+    }
+    assert!((1..folders.len()).contains(&archive.sources().len()));
+}
+
 #[test]
 fn a_chat_with_no_id_is_skipped() {
     let mut archive = around(b"");
