@@ -18,6 +18,7 @@ use recall_key::MasterKey;
 use recall_store::index::IndexedChat;
 
 use super::Chats;
+use crate::sites::project_at;
 
 /// A chat as a whole is judged by about this many events, so that a search does not wait for a huge one.
 const LATEST_EVENTS: u32 = 5000;
@@ -74,15 +75,17 @@ impl Chats<'_> {
         let (home, folder) = (self.door.request.environment().home.clone(), without_links(folder));
         let (own, here) = (checkout_around(&folder, &home), checkout_around(here, &home));
         let top = own.as_ref().map_or_else(|| folder.clone(), |own| top_of(own, &folder));
+        let is_its_project = |here: &Checkout| {
+            let project = project_at(self.door.request, &here.root).ok().flatten();
+            chat.project
+                .as_ref()
+                .is_some_and(|own| here.repo().ends_with(own) || project.is_some_and(|it| it.name == *own))
+        };
         let checkout = match (own, here) {
             (Some(own), Some(here)) if own.is_related_to(&here) => here,
             (Some(own), _) => Some(Checkout::at(own.repo())).filter(Checkout::has_git).unwrap_or(own),
             // The chat's worktree or clone is gone.
-            (None, Some(here))
-                if !folder.exists() && chat.project.as_ref().is_some_and(|it| here.repo().ends_with(it)) =>
-            {
-                here
-            }
+            (None, Some(here)) if !folder.exists() && is_its_project(&here) => here,
             (None, _) => return Ok(None),
         };
         let mut edits = Vec::new();

@@ -1,6 +1,6 @@
 //! What is told of a chat's work is still true.
 
-use recall_testkit::{Home, Repo};
+use recall_testkit::{Home, Ran, Repo};
 use rstest::rstest;
 use serde_json::json;
 
@@ -29,8 +29,7 @@ fn commit(repo: &Repo) {
 #[test]
 fn each_result_of_a_search_has_its_own_chats_fate() {
     let (home, repo) = shop();
-    let discarded =
-        home.claude(repo.path()).prompt(TASK).edit("src/cart.py", "fee = 5", "fee = smallest(wombats)").id();
+    let replaced = home.claude(repo.path()).prompt(TASK).edit("src/cart.py", "fee = 5", "fee = smallest(wombats)").id();
     let idle = home.claude(repo.path()).turn(TASK, "Not today.").id();
     let standing = capped(&home, repo.path());
     let found = home.recall(&["search", "wombat", "--json"]).json();
@@ -83,6 +82,19 @@ fn work_in_a_worktree_has_landed_once_it_is_merged() {
     assert_eq!(fate(), json!({"kind": "never_landed", "files": ["src/cart.py"]}));
     repo.git(&["merge", "-q", "cap"]);
     assert_eq!(fate(), json!(null));
+}
+
+#[test]
+fn work_from_a_removed_worktree_is_followed_whatever_the_checkouts_folder_is_called() {
+    let (home, repo) = shop();
+    repo.git(&["remote", "add", "origin", "https://example.com/team/store.git"]);
+    let worktree = Repo::at(home.path(), &home.join("cap"));
+    repo.git(&["worktree", "add", "-q", worktree.path().to_str().unwrap()]);
+    let past = capped(&home, worktree.path());
+    home.recall(&["index"]).ok();
+    repo.git(&["worktree", "remove", "--force", worktree.path().to_str().unwrap()]);
+    let recap = Ran::of(home.recall_command(&["recap", &past, "--json"]).current_dir(repo.path()), b"");
+    assert_eq!(recap.json()["fate"]["kind"], "never_landed");
 }
 
 #[test]
