@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use clap::{Command, CommandFactory, FromArgMatches};
+use itertools::Itertools;
 use recall_core::{Error, Result};
 
 use crate::commands::Cli;
@@ -50,6 +51,13 @@ const GUESSES: &[(&[&str], &str)] = &[
     (&["restore", "recover", "lost", "versions"], "snapshots"),
     (&["remember", "teach", "learn", "rule"], "memory add RULE"),
     (&["notes"], "memory list"),
+    (&["memory accept"], "memory suggestions --accept ID"),
+    (&["memory dismiss"], "memory suggestions --dismiss ID"),
+    (&["memory forget", "memory remove", "memory rm"], "memory delete ID"),
+    (&["bank", "banks"], "context list"),
+    (&["instructions"], "rules"),
+    (&["private status"], "private list"),
+    (&["sync now"], "sync"),
     (&["limits", "limit", "quota", "ps", "now"], "status"),
     (&["find", "grep"], "search WORDS"),
     (&["list", "ls", "log", "history", "chats", "sessions"], "recent"),
@@ -72,10 +80,10 @@ pub fn parse() -> Result<Cli> {
     {
         with_every_command().get_matches_from(["recall", "--help"]);
     }
+    let words = || arguments.iter().skip(1).map(|word| word.to_string_lossy());
+    let guess = || (1..=2).find_map(|count| wrong_guess(&words().take(count).join(" ")));
     let parsed = with_everyday_commands().try_get_matches_from(&arguments);
-    parsed
-        .and_then(|matches| Cli::from_arg_matches(&matches))
-        .map_err(|error| arguments.get(1).and_then(|word| wrong_guess(word.to_str()?)).unwrap_or_else(|| error.exit()))
+    parsed.and_then(|matches| Cli::from_arg_matches(&matches)).map_err(|error| guess().unwrap_or_else(|| error.exit()))
 }
 
 fn wrong_guess(word: &str) -> Option<Error> {
@@ -113,8 +121,6 @@ fn with_every_command() -> Command {
 
 #[cfg(test)]
 mod tests {
-    use itertools::Itertools;
-
     use super::*;
 
     #[test]
@@ -143,7 +149,8 @@ mod tests {
     fn a_guess_gets_a_hint_and_is_no_command() {
         assert_eq!(wrong_guess("undo").unwrap().hint.unwrap(), "run `recall changes undo CHAT`");
         for guess in GUESSES.iter().flat_map(|(guesses, _)| *guesses) {
-            assert!(Cli::command().find_subcommand(guess).is_none(), "{guess}");
+            let error = Cli::command().try_get_matches_from(["recall"].into_iter().chain(guess.split(' '))).err();
+            assert!(error.is_some_and(|error| error.exit_code() != 0), "{guess}");
         }
     }
 
