@@ -53,20 +53,24 @@ pub fn print_diff(diff: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     let is_terminal = out.is_terminal();
     for line in diff.split_terminator('\n') {
-        let style = match line.as_bytes() {
-            [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', ..] => BOLD,
-            [b'+', ..] => GOOD,
-            [b'-', ..] => BAD,
-            [b'@', ..] => ACCENT,
-            _ => Style::new(),
-        };
         match is_terminal {
-            true => writeln!(stdout(), "{}", paint(style, line))?,
+            true => writeln!(stdout(), "{}", diff_line(line))?,
             // A patch for a CRLF file applies only with its carriage returns.
             false => writeln!(out, "{}{}", text::printable(line), if line.ends_with('\r') { "\r" } else { "" })?,
         }
     }
     Ok(())
+}
+
+pub fn diff_line(line: &str) -> String {
+    let style = match line.as_bytes() {
+        [b'+', b'+', b'+', ..] | [b'-', b'-', b'-', ..] => BOLD,
+        [b'+', ..] => GOOD,
+        [b'-', ..] => BAD,
+        [b'@', ..] => ACCENT,
+        _ => Style::new(),
+    };
+    paint(style, line)
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {

@@ -11,7 +11,7 @@ use recall_store::live::{Holding, Letter, LetterKind, LiveKey, Standing};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::coordinator::{Coordinator, DAY, Party, RECENT};
-use crate::recovery::file_change;
+use crate::recovery::{file_change, mode_of};
 use crate::views::{Arrival, ChatMessage, Collision, FileChange, Level, Overlap, Resolved};
 use crate::{disk, lines, notes};
 
@@ -78,7 +78,8 @@ impl Coordinator<'_> {
                 let other = gathering.members.iter().find(|other| !self.share_a_copy(holding, &other.holding))?;
                 let (own, theirs) = (self.side_of(holding)?, self.side_of(&other.holding)?);
                 let [base, own, _] = self.parted(&holding.file.name, &own, &theirs)?;
-                Some(file_change(&party.chat.id, &holding.file.checkout, &holding.file.name, base.bytes(), own.bytes()))
+                let [base, own] = [&base, &own].map(|text| (text.bytes(), mode_of(holding.file.state)));
+                Some(file_change(&party.chat.id, &holding.file.checkout, &holding.file.name, base, own))
             };
             let is_alone =
                 gathering.members.iter().filter(|other| self.share_a_copy(holding, &other.holding)).count() == 1;

@@ -139,7 +139,7 @@ pub fn print(request: &Request, report: &ConnectionReport, wording: &Wording) ->
         for file in &root.files {
             writeln!(out, "  {:<width$}  {}", text::printable(&place_of(file)), paint(DIM, &file.what))?;
             if report.dry_run {
-                file.diff.lines().try_for_each(|line| writeln!(out, "{}", diff_line(line)))?;
+                terminal::print_diff(&file.diff)?;
             }
         }
         for other in &root.others {
@@ -172,14 +172,6 @@ fn headline(root: &RootReport, dry_run: bool, wording: &Wording) -> String {
         Outcome::Failed => paint(BAD, if root.files.is_empty() { "failed" } else { "failed in part" }),
         Outcome::Skipped => paint(DIM, format!("skipped, as {reason}")),
         Outcome::Waiting => paint(DIM, format!("waiting, as {reason}")),
-    }
-}
-
-pub fn diff_line(line: &str) -> String {
-    match line.chars().next() {
-        Some('+') => paint(GOOD, line),
-        Some('-') => paint(BAD, line),
-        _ => paint(DIM, line),
     }
 }
 

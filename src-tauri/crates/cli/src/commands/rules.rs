@@ -8,7 +8,6 @@ use recall_engine::Request;
 use recall_engine::instructions::{self, InstructionRow, Instructions};
 use serde_json::json;
 
-use super::install::diff_line;
 use crate::terminal::{self, BOLD, DIM, WARN, paint};
 
 #[derive(clap::Args)]
@@ -74,9 +73,8 @@ fn print(request: &Request, instructions: &Instructions) -> Result<()> {
 fn write(request: &Request, args: &Args) -> Result<()> {
     let changes = instructions::plan_sharing(request, &args.folder)?;
     if !args.json {
-        let mut lines = changes.iter().flat_map(|change| change.diff.lines());
         // A closed pipe would end the command as a success, with nothing written.
-        let _ = lines.try_for_each(|line| writeln!(terminal::stdout(), "{}", diff_line(line)));
+        let _ = changes.iter().try_for_each(|change| terminal::print_diff(&change.diff));
     }
     let (writes, files) = (!changes.is_empty() && !args.dry_run, text::count(changes.len(), "file"));
     if writes {

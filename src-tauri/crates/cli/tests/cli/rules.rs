@@ -37,6 +37,15 @@ fn shows_who_reads_and_who_misses_each_file() {
 }
 
 #[test]
+fn a_dry_runs_diff_applies_to_a_file_with_carriage_returns() {
+    let home = home();
+    let repo = home.repo("shop", &[("AGENTS.md", "# Shop\r\n\r\n- Be brief.\r\n"), ("CLAUDE.md", "- Use tabs.\n")]);
+    home.write("saved.patch", home.recall(&["rules", "~/code/shop", "--write", "--dry-run"]).ok());
+    repo.git(&["apply", home.join("saved.patch").to_str().unwrap()]);
+    assert!(repo.read("AGENTS.md").contains("- Use tabs.\r\n"));
+}
+
+#[test]
 fn writing_copies_only_shared_always_on_rules_and_only_once() {
     let home = home();
     let repo = home.repo("shop", FILES);

@@ -10,7 +10,7 @@ use recall_store::live::{Call, Caller, KnownChat, LiveKey, Owner, Phase, Standin
 use recall_store::private;
 
 use super::commit::{NewVersion, Proposal, refuse_while_merging, unstage};
-use super::diff::{file_change, spelled};
+use super::diff::{file_change, mode_of, spelled};
 use super::rewrite::Rewrite;
 use crate::coordinator::Coordinator;
 use crate::files::Seen;
@@ -146,7 +146,10 @@ impl Coordinator<'_> {
             Ok(after) => (base.bytes().map(<[u8]>::to_vec), after),
             Err(_) => ledger.before_and_after(own, &seen.text, &base),
         };
-        let change = file_change(&chat.id, &seen.file.checkout, &seen.file.name, before.as_deref(), after.as_deref());
+        // A mode has no owner, unless it came with the file.
+        let mode = mode_of(seen.file.base.or(seen.file.state));
+        let [before, after] = [&before, &after].map(|bytes| (bytes.as_deref(), mode));
+        let change = file_change(&chat.id, &seen.file.checkout, &seen.file.name, before, after);
         Ok(FileChange { unsure: unsure_lines(seen, chat.key), left_out: !is_versioned(seen), ..change })
     }
 

@@ -5,36 +5,55 @@ use std::path::Path;
 use bstr::ByteSlice;
 use git2::{DiffDelta, DiffHunk, DiffLine, DiffOptions, Patch};
 use recall_core::ChatId;
+use recall_store::contents::State;
 
 use crate::lines;
 use crate::views::{Diff, FileChange};
 
-pub(crate) fn file_change(
-    chat: &ChatId,
-    checkout: &Path,
-    name: &str,
-    before: Option<&[u8]>,
-    after: Option<&[u8]>,
-) -> FileChange {
+/// A file's bytes, if it is there, and its mode.
+pub(crate) type Version<'a> = (Option<&'a [u8]>, u32);
+
+pub(crate) fn mode_of(state: Option<State>) -> u32 {
+    state.map_or(State::PLAIN, |state| state.mode)
+}
+
+pub(crate) fn file_change(chat: &ChatId, checkout: &Path, name: &str, before: Version, after: Version) -> FileChange {
     let Diff { added, removed, diff } = unified(name, before, after);
     let (chat_id, checkout, file) = (chat.clone(), spelled(checkout), name.to_owned());
     FileChange { chat_id, checkout, file, added, removed, diff, unsure: String::new(), left_out: false }
 }
 
-/// It is empty if the two are the same.
-pub(super) fn unified(name: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> Diff {
-    let label =
-        |side: &str, content: Option<&[u8]>| content.map_or("/dev/null".to_owned(), |_| format!("{side}/{name}"));
-    let (from, to) = (label("a", before), label("b", after));
-    if before == after {
-        return Diff::default();
-    }
+/// With git's header, which alone can tell of a link, a mode or an empty file. It is empty if the two are the same.
+pub(super) fn unified(name: &str, (before, old_mode): Version, (after, new_mode): Version) -> Diff {
+    let [old_mode, new_mode] = [old_mode, new_mode].map(git_mode);
+    let modes = match (before, after) {
+        (None, Some(_)) => format!("new file mode {new_mode}\n"),
+        (Some(_), None) => format!("deleted file mode {old_mode}\n"),
+        (Some(_), Some(_)) if old_mode != new_mode => format!("old mode {old_mode}\nnew mode {new_mode}\n"),
+        _ if before == after => return Diff::default(),
+        _ => String::new(),
+    };
+    let [old_name, new_name] = ["a", "b"].map(|side| quoted(format!("{side}/{name}")));
+    let header = format!("diff --git {old_name} {new_name}\n{modes}");
+    let (from, to) = (before.map_or("/dev/null", |_| &old_name), after.map_or("/dev/null", |_| &new_name));
     let (before, after) = (before.unwrap_or_default(), after.unwrap_or_default());
-    if lines::is_whole(before) || lines::is_whole(after) {
-        return Diff { diff: format!("Binary files {from} and {to} differ\n"), ..Diff::default() };
+    if before != after && (lines::is_whole(before) || lines::is_whole(after)) {
+        return Diff { diff: format!("{header}Binary files {from} and {to} differ\n"), ..Diff::default() };
     }
     let changes = Diff::of(before, after);
-    Diff { diff: format!("--- {from}\n+++ {to}\n{}", changes.diff), ..changes }
+    Diff { added: changes.added, removed: changes.removed, diff: header + &changes.under(from, to) }
+}
+
+fn git_mode(mode: u32) -> &'static str {
+    match mode {
+        State::LINK => "120000",
+        _ if mode & 0o100 != 0 => "100755",
+        _ => "100644",
+    }
+}
+
+fn quoted(name: String) -> String {
+    if name.contains(['\t', '\n', '\r', '"', '\\']) { format!("{name:?}") } else { name }
 }
 
 impl Diff {
@@ -46,7 +65,13 @@ impl Diff {
             true
         };
         let mut options = DiffOptions::new();
-        let patch = Patch::from_buffers(before.as_ref(), None, after.as_ref(), None, Some(options.force_text(true)));
+        let patch = Patch::from_buffers(
+            before.as_ref(),
+            None,
+            after.as_ref(),
+            None,
+            Some(options.force_text(true).indent_heuristic(true)),
+        );
         if let Err(error) = patch.and_then(|mut patch| patch.print(&mut add)) {
             diff.diff = format!("The two could not be compared: {error}\n");
         }

@@ -11,4 +11,4 @@ mod snapshots;
 mod turns;
 mod worktree;
 
-pub(crate) use self::diff::file_change;
+pub(crate) use self::diff::{file_change, mode_of};

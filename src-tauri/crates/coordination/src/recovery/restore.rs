@@ -9,7 +9,7 @@ use recall_core::{Error, Result};
 use recall_store::contents::State;
 use recall_store::live::{KeptFile, SnapshotKind, StoredSnapshot};
 
-use super::diff::{spelled, unified};
+use super::diff::{mode_of, spelled, unified};
 use super::rewrite::Rewrite;
 use crate::coordinator::Coordinator;
 use crate::files::Seen;
@@ -34,7 +34,8 @@ impl Coordinator<'_> {
     /// The diff that a restore would apply.
     pub fn restore_diff(&self, id: KeptId, file: Option<&Path>) -> Result<Vec<SnapshotDiff>> {
         let diff = |step: &Step| {
-            let diff = unified(&step.seen.file.name, step.seen.text.bytes(), step.text.bytes());
+            let now = (step.seen.text.bytes(), mode_of(step.seen.file.state));
+            let diff = unified(&step.seen.file.name, now, (step.text.bytes(), step.mode));
             SnapshotDiff { file: step.view(), diff }
         };
         Ok(self.steps(id, file)?.1.iter().map(diff).collect())
@@ -116,7 +117,7 @@ impl Coordinator<'_> {
     fn step(&self, path: &Path, mut kept: Vec<KeptFile>, kind: Option<SnapshotKind>) -> Result<Step> {
         let seen =
             self.seen(path)?.ok_or_else(|| Error::refused(format!("Recall does not write to {}", path.display())))?;
-        let (mut text, mut mode) = (seen.text.clone(), seen.file.state.map_or(State::PLAIN, |state| state.mode));
+        let (mut text, mut mode) = (seen.text.clone(), mode_of(seen.file.state));
         let (mut clashes, mut is_exact) = (false, false);
         for file in &mut kept {
             if kind.is_none() {

@@ -11,7 +11,7 @@ use recall_store::contents::State;
 use recall_store::live::{Deed, KeptFile, KnownChat, Owner, TurnFile, Version};
 
 use super::changes::{inseparable, undecided};
-use super::diff::{file_change, spelled};
+use super::diff::{file_change, mode_of, spelled};
 use super::rewrite::Rewrite;
 use crate::coordinator::Coordinator;
 use crate::files::Seen;
@@ -77,7 +77,8 @@ impl Coordinator<'_> {
             let after = self.text_or_stand_in(last.state)?;
             let before = self.reverted(deeds, after.clone(), last.state, |state| self.text_or_stand_in(state))?.text;
             let name = self.checkout_at(&last.checkout).name_of(path);
-            let mut change = file_change(&chat.id, &last.checkout, &name, before.bytes(), after.bytes());
+            let (before, after) = ((before.bytes(), mode_of(deeds[0].1.before)), (after.bytes(), mode_of(last.state)));
+            let mut change = file_change(&chat.id, &last.checkout, &name, before, after);
             change.unsure = self.unsure_lines(deeds)?;
             files.extend((!change.diff.is_empty() || deeds[0].1.before != last.state).then_some(change));
         }

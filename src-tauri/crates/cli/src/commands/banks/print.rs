@@ -10,7 +10,6 @@ use recall_engine::banks::{BankDraft, BankPlan, Size};
 use recall_engine::chats::ChatSummary;
 use recall_engine::memory::NoteView;
 
-use crate::commands::install::diff_line;
 use crate::terminal::{self, ACCENT, BOLD, DIM, WARN, paint};
 
 const LONGEST_TITLE: usize = 50;
@@ -81,7 +80,7 @@ pub fn draft(out: &mut impl Write, draft: &BankDraft) -> Result<()> {
     if draft.is_new {
         writeln!(out, "{}", printable(&draft.body))?;
     } else {
-        draft.diff.lines().try_for_each(|line| writeln!(out, "{}", diff_line(line)))?;
+        draft.diff.lines().try_for_each(|line| writeln!(out, "{}", terminal::diff_line(line)))?;
     }
     sources(out, draft.sources.iter())
 }

@@ -29,6 +29,25 @@ fn one_chats_lines_are_shown_committed_and_undone_in_a_shared_file() {
 }
 
 #[test]
+fn a_saved_diff_gives_the_same_tree_with_its_links_modes_and_empty_files() {
+    let home = home();
+    let repo = shop(&home);
+    let mut a = home.live_claude(repo.path(), "Set up");
+    a.shell("touch __init__.py; echo hi >'a\tb c.sh'; chmod +x *.sh; ln -s cart.py src/current; rm src/tax.py");
+    set(&mut a, CART, 10, "first");
+    let diffs =
+        [&[][..], &["--turn", "1"]].map(|turn| home.recall(&[&["changes", "show", &a.id()], turn].concat()).ok());
+    let tree = || (repo.git(&["add", "--all"]), repo.git(&["write-tree"])).1;
+    let made = tree();
+    for diff in diffs {
+        repo.git(&["reset", "--quiet", "--hard"]);
+        home.write("saved.patch", &diff);
+        repo.git(&["apply", home.join("saved.patch").to_str().unwrap()]);
+        assert_eq!(tree(), made, "{diff}");
+    }
+}
+
+#[test]
 fn committing_each_chat_in_turn_leaves_a_clean_tree() {
     let home = home();
     let repo = shop(&home);
