@@ -1,6 +1,5 @@
 //! Cursor's three stores. No Cursor was run: these rows are made up to fit what is documented.
 
-use std::fs;
 use std::path::PathBuf;
 
 use recall_core::event::{Outcome, Speaker};
@@ -160,7 +159,7 @@ fn one_id_in_two_stores_is_the_union_of_their_messages() {
 fn a_plain_transcript_finds_its_folder_by_the_slug() {
     let mut archive = Archive::new(Agent::Cursor);
     let folder = archive.home.path().join("my_shop.v2");
-    fs::create_dir(&folder).unwrap();
+    std::fs::create_dir(&folder).unwrap();
     let words = folder.to_str().unwrap().split(|letter: char| !letter.is_ascii_alphanumeric());
     let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     let text = "user:\r\n<user_query>\r\nRaise it.\r\n</user_query>\r\n\r\nassistant:\r\n[Thinking] Hm.\r\n  More: hm\r\n\

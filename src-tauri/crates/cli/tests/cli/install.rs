@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use recall_testkit::{Home, Ran};
 use serde_json::{Value, json};
 
 use crate::home;
 
+#[cfg(unix)]
 const PROGRAM: &str = env!("CARGO_BIN_EXE_recall");
 const CLAUDE: &str = ".claude/settings.json";
 
@@ -214,7 +215,7 @@ fn entries_name_the_link_on_the_path_and_block_nothing_once_it_is_gone() {
     std::os::unix::fs::symlink(PROGRAM, &link).unwrap();
     Ran::of(home.recall_command(&["install"]).env("PATH", link.parent().unwrap()), b"").ok();
     let gemini = json_in(&home, ".gemini/settings.json");
-    assert_eq!(gemini["mcpServers"]["recall"]["command"].as_str().map(Path::new), Some(link.as_path()));
+    assert_eq!(gemini["mcpServers"]["recall"]["command"].as_str().map(std::path::Path::new), Some(link.as_path()));
     assert!(!home.recall(&["install"]).ok().contains("updated"));
 
     fs::remove_file(&link).unwrap();

@@ -1,10 +1,10 @@
 //! `recall model` and `recall schedule`.
 
+use recall_testkit::Ran;
 use recall_testkit::provider::{MockProvider, Said};
-use recall_testkit::{Home, Ran};
 use serde_json::json;
 
-use crate::dream::{model, with_model};
+use crate::dream::model;
 use crate::home;
 
 const CONFIG: &str = ".agents/recall/config.toml";
@@ -50,7 +50,7 @@ fn a_key_in_the_config_is_refused_without_being_repeated() {
 }
 
 #[cfg(unix)]
-pub fn program(home: &Home, name: &str, script: &str) {
+pub fn program(home: &recall_testkit::Home, name: &str, script: &str) {
     let path = home.write(format!(".local/bin/{name}"), format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n"));
     std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
 }
@@ -75,7 +75,7 @@ fn a_plans_program_and_its_children_die_with_recall() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_schedule_is_set_up_and_a_refusal_is_reported_as_a_failure() {
-    let (home, _provider) = with_model(model);
+    let (home, _provider) = crate::dream::with_model(model);
     let schedule = |arguments: &[&str]| {
         Ran::of(home.recall_command(&[&["schedule"], arguments].concat()).env("PATH", home.join(".local/bin")), b"")
     };

@@ -1,7 +1,5 @@
 //! `recap --save`, and reading back what it wrote.
 
-use std::fs;
-
 use recall_testkit::{LiveChat, Ran};
 
 use super::{PLANTED, configure, eventually, recall_in, refund_chat};
@@ -60,10 +58,10 @@ fn no_link_leads_out_of_the_folder() {
         for flag in ["--save", "--show"] {
             assert!(recall_in(&home, repo.path(), &["recap", flag]).fails(1).contains("is not a plain"));
         }
-        fs::remove_file(repo.join(link)).unwrap();
-        fs::create_dir_all(repo.join(".recall")).unwrap();
+        std::fs::remove_file(repo.join(link)).unwrap();
+        std::fs::create_dir_all(repo.join(".recall")).unwrap();
     }
-    assert_eq!((home.read(outside), fs::read_dir(home.join("outside")).unwrap().count()), (String::new(), 1));
+    assert_eq!((home.read(outside), std::fs::read_dir(home.join("outside")).unwrap().count()), (String::new(), 1));
 }
 
 #[test]

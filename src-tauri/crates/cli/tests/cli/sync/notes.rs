@@ -4,7 +4,7 @@ use std::fs;
 
 use recall_testkit::{Home, Ran};
 
-use super::{Store, files, sync, sync_in_turn};
+use super::{Store, sync, sync_in_turn};
 use crate::dream::{dream, git, model, rules, with_model};
 use crate::home;
 
@@ -115,7 +115,7 @@ fn only_notes_are_taken_from_the_remote() {
     }
     sync(&laptop);
     assert_eq!(git(&laptop, &["ls-files"]), ".recall/notes.json\nMEMORY.md\nREADME.md\n");
-    assert!(!files(&laptop.join(".agents/memory")).keys().any(|path| path.ends_with("run.sh")));
+    assert!(!super::files(&laptop.join(".agents/memory")).keys().any(|path| path.ends_with("run.sh")));
 }
 
 #[test]
