@@ -3,7 +3,6 @@
 //! Invariant: no text of an edit leaves here, so only what was said is screened and a hook can afford it.
 
 use std::ops::Deref;
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
@@ -19,6 +18,7 @@ use recall_store::index::IndexedChat;
 
 use super::Chats;
 use crate::sites::project_at;
+use crate::threads;
 
 /// A chat as a whole is judged by about this many events, so that a search does not wait for a huge one.
 const LATEST_EVENTS: u32 = 5000;
@@ -59,7 +59,7 @@ impl Chats<'_> {
                 sender.send(self.work(chat, &here, LATEST_EVENTS)?).ok();
             }
             drop(sender);
-            Ok(fates.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            Ok(threads::join(fates))
         })
     }
 
